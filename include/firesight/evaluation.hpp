@@ -1,0 +1,46 @@
+/// COCO box evaluation, equal to pycocotools' to the bit, and choosing a score threshold.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "firesight/dataset.hpp"
+#include "firesight/export.hpp"
+
+namespace firesight {
+
+inline constexpr int kRecallPoints = 101;
+inline constexpr int kSizeClasses = 4;  ///< All, small (to 32 x 32), medium, large (from 96 x 96).
+
+struct EvaluateOptions {
+  /// Empty: COCO's ten, 0.50 to 0.95.
+  std::vector<double> iou_thresholds{};
+  /// The most predictions that count for one image and class, ascending.
+  std::array<int, 3> max_detections{1, 10, 100};
+};
+
+/// -1 marks a value for which the truth has no box.
+struct FIRESIGHT_API Evaluation {
+  std::vector<double> iou_thresholds;
+  int num_classes = 0;
+  std::vector<double> precision;  ///< IoU x recall point x class x size x limit, row-major.
+  std::vector<double> recall;     ///< IoU x class x size x limit.
+  /// AP, AP50, AP75, AP small, medium, large; AR at the three limits, AR small, medium, large.
+  std::array<double, 12> stats{};
+
+  /// AP over all sizes at one of `iou_thresholds`; -1 for any other.
+  [[nodiscard]] double average_precision(double iou) const;
+};
+
+FIRESIGHT_API Evaluation evaluate(const Dataset& truth, const std::vector<Prediction>& predictions,
+                                  const EvaluateOptions& options = {});
+
+/// The threshold with the best F1 over boxes, matched at `iou`, among those that flag at most
+/// `max_false_alarm_rate` of the images without boxes. It lies halfway between the last score kept
+/// and the first dropped. Where no threshold finds a box, it is 0.5 or as far above as the limit
+/// needs.
+FIRESIGHT_API float choose_threshold(const Dataset& truth,
+                                     const std::vector<Prediction>& predictions, double iou,
+                                     double max_false_alarm_rate);
+
+}  // namespace firesight

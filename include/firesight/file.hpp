@@ -1,0 +1,46 @@
+/// Reading whole files, and writing files that appear whole or not at all.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "firesight/export.hpp"
+
+namespace firesight {
+
+/// The bytes of a regular file. Throws Error, naming it, if it is unreadable or past `max_bytes`.
+FIRESIGHT_API std::string read_file(const std::filesystem::path& path, int64_t max_bytes);
+
+/// The first `count` bytes of a regular file, or all of a shorter one.
+FIRESIGHT_API std::string read_head(const std::filesystem::path& path, int64_t count);
+
+/// Writes beside `path`, then takes its place on `commit`. Until then an earlier file stays as it
+/// is. Missing folders are made. A device or pipe, such as /dev/stdout, is written directly.
+class FIRESIGHT_API AtomicFile {
+ public:
+  explicit AtomicFile(const std::filesystem::path& path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes);
+  /// Where the bytes lie until `commit`, for a library that writes by name.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+  /// With `partial`, unfinished output is kept as NAME.partial.EXT and `path` is left alone.
+  void commit(bool partial = false);
+
+  /// Deletes the temporary files that killed writers of `path` left. No writer may be at work.
+  static void remove_leftovers(const std::filesystem::path& path);
+
+ private:
+  std::filesystem::path path_, temporary_;
+  std::FILE* stream_ = nullptr;
+  bool direct_ = false;
+};
+
+FIRESIGHT_API void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace firesight

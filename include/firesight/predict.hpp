@@ -1,0 +1,30 @@
+/// Running a detector over labelled images, to score it.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "firesight/dataset.hpp"
+#include "firesight/detector.hpp"
+#include "firesight/export.hpp"
+
+namespace firesight {
+
+/// Reads an image file, as `read_image` does. Called from several threads at once.
+using ImageLoader = std::function<Image(const std::filesystem::path&)>;
+
+/// Low enough that AP counts all of a precision-recall curve that matters.
+inline constexpr float kScoringThreshold = 0.01F;
+
+/// One image of a dataset. Throws Error if its size is not the one its labels were drawn on.
+FIRESIGHT_API Image load_labelled_image(const Dataset& data, const LabelledImage& image,
+                                        const ImageLoader& load_image);
+
+/// The detector's boxes on every image, for `evaluate`. Classes are matched by name, and those
+/// that the dataset lacks are left out.
+FIRESIGHT_API std::vector<Prediction> predict(const Detector& detector, const Dataset& data,
+                                              const ImageLoader& load_image,
+                                              const ProgressCallback& progress = {});
+
+}  // namespace firesight

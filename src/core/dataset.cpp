@@ -1,0 +1,75 @@
+#include "firesight/dataset.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/fail.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
+
+namespace firesight {
+namespace {
+
+template <class IsHeld>
+Split partition(const Dataset& data, const IsHeld& is_held) {
+  const Dataset empty{data.source, data.image_folder, data.class_names, data.category_ids, {}};
+  Split split{empty, empty};
+  for (const LabelledImage& image : data.images) {
+    (is_held(image) ? split.held_out : split.kept).images.push_back(image);
+  }
+  return split;
+}
+
+}  // namespace
+
+int64_t Dataset::num_boxes() const {
+  int64_t count = 0;
+  for (const LabelledImage& image : images) count += std::ssize(image.annotations);
+  return count;
+}
+
+std::filesystem::path Dataset::path_of(const LabelledImage& image) const {
+  if (image.file_name.empty()) fail("{}: an image has no \"file_name\"", source.string());
+  if (image_folder.empty()) {
+    fail("{}: found no single folder nearby that holds \"{}\"; name the folder of its images",
+         source.string(), image.file_name);
+  }
+  return image_folder / image.file_name;
+}
+
+std::vector<std::optional<int>> Dataset::labels_for(const std::vector<std::string>& names) const {
+  std::vector<std::optional<int>> labels;
+  labels.reserve(names.size());
+  for (const std::string& name : names) labels.push_back(find_class(class_names, name));
+  if (std::ranges::none_of(labels, &std::optional<int>::has_value)) {
+    fail<UsageError>("{}: it has no category named {}", source.string(), fmt::join(names, " or "));
+  }
+  return labels;
+}
+
+Split hold_out(const Dataset& data, const std::set<std::string>& scenes) {
+  return partition(data, [&](const auto& image) { return scenes.contains(image.group()); });
+}
+
+Split hold_out(const Dataset& data, double share, uint64_t seed) {
+  if (!(share >= 0 && share < 1)) {
+    fail<UsageError>("the share to hold out must be from 0 to below 1, not {}", share);
+  }
+  std::map<std::string, int64_t> counts;
+  for (const LabelledImage& image : data.images) ++counts[image.group()];
+  std::vector<std::pair<std::string, int64_t>> left(counts.begin(), counts.end());
+  std::set<std::string> scenes;
+  Random random(seed);
+  double wanted = share * static_cast<double>(data.images.size());
+  while (wanted > 0 && left.size() > 1) {
+    std::swap(left[random.below(left.size())], left.back());
+    scenes.insert(left.back().first);
+    wanted -= static_cast<double>(left.back().second);
+    left.pop_back();
+  }
+  return hold_out(data, scenes);
+}
+
+}  // namespace firesight
