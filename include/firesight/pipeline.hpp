@@ -1,0 +1,72 @@
+/// From files, folders, video and URLs to boxes: where decoding meets a detector.
+/// Link `firesight::pipeline`.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "firesight/detector.hpp"
+#include "firesight/export.hpp"
+#include "firesight/results.hpp"
+#include "firesight/url.hpp"
+
+namespace firesight {
+
+/// The bytes of a picture file.
+struct Encoded {
+  std::string_view bytes;
+};
+
+/// One picture: a file or http(s) URL, a file's bytes, or pixels.
+using Picture = std::variant<std::filesystem::path, Encoded, ImageView>;
+
+/// At full size, as `read_image` gives it.
+FIRESIGHT_API Image read_picture(const Picture& picture);
+
+/// Decodes no more detail than the detector will use; boxes are in pixels of the full picture.
+/// `reference` takes the place of `options.reference`.
+FIRESIGHT_API Detections detect(const Detector& detector, const Picture& picture,
+                                const DetectOptions& options = {},
+                                const std::optional<Picture>& reference = {});
+
+/// The same for many pictures, several at a time. The first unreadable one throws.
+FIRESIGHT_API std::vector<Detections> detect_all(const Detector& detector,
+                                                 const std::vector<Picture>& pictures,
+                                                 const DetectOptions& options = {});
+
+struct ScanOptions {
+  std::optional<float> threshold{};  ///< As in DetectOptions.
+  int tile = 0;                      ///< As in DetectOptions.
+  double timeout_seconds = NetworkOptions{}.timeout_seconds;
+
+  std::filesystem::path jsonl{};        ///< Where to write JSON Lines.
+  std::filesystem::path coco{};         ///< Where to write COCO results.
+  std::filesystem::path annotations{};  ///< The COCO file whose ids those results take.
+  std::filesystem::path draw{};         ///< The folder for annotated pictures and video.
+};
+
+struct ScanSummary {
+  int64_t frames = 0;   ///< Pictures and video frames that were searched.
+  int64_t flagged = 0;  ///< Those of them that have a box.
+  int64_t boxes = 0;
+  int64_t errors = 0;
+  int64_t skipped = 0;  ///< Files in folders that are neither pictures nor video.
+};
+
+/// Searches files, folders (at any depth, in order of name), video and URLs, in memory that does
+/// not grow with their number. What cannot be read becomes a result with an error, and the rest is
+/// still done. Callbacks run on the calling thread, in order.
+///
+/// Output files appear when complete and never replace an input. After a cancellation, what was
+/// done is kept as NAME.partial.EXT.
+FIRESIGHT_API ScanSummary scan(const Detector& detector, const std::vector<std::string>& sources,
+                               const ScanOptions& options = {},
+                               const std::function<void(const FrameResult&)>& on_result = {},
+                               const ProgressCallback& progress = {});
+
+}  // namespace firesight

@@ -1,0 +1,95 @@
+#include "firesight/image_io.hpp"
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+#include <span>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "firesight/file.hpp"
+#include "media/image_header.hpp"
+#include "media/jpeg.hpp"
+#include "media/mat.hpp"
+
+namespace firesight {
+namespace {
+
+void flatten_over_white(const cv::Mat& bgra, bool premultiplied, Image& image) {
+  for (int y = 0; y < bgra.rows; ++y) {
+    uint8_t* out = image.row(y);
+    for (const cv::Vec4b& pixel : std::span(bgra.ptr<cv::Vec4b>(y), bgra.cols)) {
+      const int alpha = pixel[3];
+      for (const int c : {2, 1, 0}) {
+        const int colour = premultiplied ? pixel[c] : (pixel[c] * alpha + 127) / 255;
+        *out++ = cv::saturate_cast<uint8_t>(colour + 255 - alpha);
+      }
+    }
+  }
+}
+
+Image decode_with_opencv(std::string_view bytes, ImageFormat format) {
+  const cv::_InputArray encoded(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                static_cast<int>(bytes.size()));
+  // A BMP's fourth byte is usually padding, which viewers do not take for transparency.
+  cv::Mat pixels =
+      cv::imdecode(encoded, format == ImageFormat::kBmp ? cv::IMREAD_COLOR : cv::IMREAD_UNCHANGED);
+  if (pixels.empty()) fail("the picture is damaged or cut short");
+  // libtiff multiplies 8-bit colours by their alpha as it reads them.
+  const bool premultiplied = format == ImageFormat::kTiff && pixels.depth() == CV_8U;
+  if (pixels.depth() == CV_16U) pixels.convertTo(pixels, CV_8U, 1.0 / 257);
+  if (pixels.depth() != CV_8U) fail("only pictures of 8 or 16 unsigned bits can be read");
+
+  Image image({pixels.cols, pixels.rows});
+  if (pixels.channels() == 4) {
+    flatten_over_white(pixels, premultiplied, image);
+  } else {
+    cv::cvtColor(pixels, as_mat(image),
+                 pixels.channels() == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_BGR2RGB);
+  }
+  return image;
+}
+
+}  // namespace
+
+DecodedImage decode_image(std::string_view bytes, const std::function<Size(Size)>& needed) {
+  if (bytes.empty()) fail("the file is empty");
+  if (std::ssize(bytes) > kMaxImageBytes) {
+    fail("the file is too large: the limit is {} MiB", kMaxImageBytes >> 20);
+  }
+  const ImageFormat format = image_format(bytes);
+  if (format == ImageFormat::kJpeg) return decode_jpeg(bytes, needed);
+  if (format == ImageFormat::kHeif) fail("HEIC and AVIF are not supported; convert it to JPEG");
+  if (format == ImageFormat::kUnknown) fail("not a JPEG, PNG, WebP, TIFF or BMP picture");
+  const ImageHeader header = read_image_header(bytes, format);
+  check_image_size(header.width, header.height);
+  const Size stored{static_cast<int>(header.width), static_cast<int>(header.height)};
+  if (needed) needed(upright_size(stored, header.orientation));
+  try {
+    const Image image = upright(decode_with_opencv(bytes, format), header.orientation);
+    return {image, image.size()};
+  } catch (const cv::Exception& error) {
+    fail("the picture is damaged or of a kind that cannot be read: {}", error.err);
+  }
+}
+
+Image read_image(const std::filesystem::path& path) {
+  const std::string bytes = read_file(path, kMaxImageBytes);
+  return naming(path.string(), [&] { return decode_image(bytes).pixels; });
+}
+
+bool looks_like_image(std::string_view head) { return image_format(head) != ImageFormat::kUnknown; }
+
+void write_image(const std::filesystem::path& path, const ImageView& image) {
+  std::vector<uint8_t> bytes;
+  try {
+    cv::Mat bgr;
+    cv::cvtColor(as_mat(image), bgr, cv::COLOR_RGB2BGR);
+    const bool png = lower(path.extension().string()) == ".png";
+    if (!cv::imencode(png ? ".png" : ".jpg", bgr, bytes)) fail("{}: cannot encode", path.string());
+  } catch (const cv::Exception& error) {
+    fail("{}: cannot encode: {}", path.string(), error.err);
+  }
+  write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+}  // namespace firesight

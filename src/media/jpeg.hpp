@@ -1,0 +1,11 @@
+/// JPEG straight through libjpeg-turbo. OpenCV hides its warnings, and so reads half a file as a
+/// whole picture.
+#pragma once
+
+#include "firesight/image_io.hpp"
+
+namespace firesight {
+
+DecodedImage decode_jpeg(std::string_view bytes, const std::function<Size(Size)>& needed);
+
+}  // namespace firesight

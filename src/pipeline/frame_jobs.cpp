@@ -1,0 +1,134 @@
+#include "pipeline/frame_jobs.hpp"
+
+#include "core/fail.hpp"
+#include "firesight/draw.hpp"
+#include "firesight/file.hpp"
+#include "firesight/http.hpp"
+
+namespace firesight {
+namespace {
+
+SearchedFrame blank(const Source& source, int64_t frame = 0, std::optional<double> seconds = {}) {
+  return {{redact(source.location), frame, seconds, {}, {}, {}}, &source, {}};
+}
+
+FrameJobs::Job failure(SearchedFrame frame, std::string error) {
+  frame.result.error = std::move(error);
+  return [frame = std::move(frame)] { return frame; };
+}
+
+/// The picture at a URL, or nothing where something else, such as video, is there.
+std::optional<std::string> download_picture(const std::string& url, const NetworkOptions& options) {
+  if (!is_http_url(url)) return std::nullopt;
+  const auto may_be_picture = [](std::string_view body) {
+    return body.size() < 32 || looks_like_image(body);
+  };
+  std::string body = http_get(url, kMaxImageBytes, options, may_be_picture);
+  const size_t start = body.find_first_not_of(" \t\r\n");
+  if (start != std::string::npos && body[start] == '<') {
+    fail("the server sent a web page, such as a login page, and no picture or video");
+  }
+  if (!may_be_picture(body)) return std::nullopt;
+  return body;
+}
+
+}  // namespace
+
+FrameJobs::FrameJobs(const Detector& detector, const std::vector<Source>& sources,
+                     const ScanOptions& options, ThreadPlan plan)
+    : detector_(detector),
+      next_(sources.begin()),
+      end_(sources.end()),
+      options_(options),
+      plan_(plan),
+      total_(std::ssize(sources)) {}
+
+FrameJobs::Job FrameJobs::next(const std::stop_token& stop) {
+  while (video_ || next_ != end_) {
+    try {
+      if (Job job = video_ ? next_frame(stop) : open(stop)) return job;
+    } catch (const Error& error) {
+      video_.reset();
+      const SearchedFrame frame = blank(*current_, frames_);
+      return failure(frame, fmt::format("{}: {}", frame.result.source, error.what()));
+    }
+  }
+  return {};
+}
+
+FrameJobs::Job FrameJobs::open(const std::stop_token& stop) {
+  const Source& source = *next_++;
+  current_ = &source;
+  frames_ = 0;
+  if (source.kind == Source::Kind::kUnreadable) return failure(blank(source), source.error);
+  const NetworkOptions network{options_.timeout_seconds, stop};
+  std::optional<std::string> body = download_picture(source.location, network);
+  if (body || source.kind == Source::Kind::kPicture) {
+    return [this, &source, stop, body = std::move(body)] {
+      return search_picture(source, body, stop);
+    };
+  }
+  const int64_t frames = video_.emplace(source.location, network).estimated_frames();
+  if (frames == 0) endless_ = true;
+  total_ += frames - 1;
+  return {};
+}
+
+FrameJobs::Job FrameJobs::next_frame(const std::stop_token& stop) {
+  const std::optional<VideoFrame> frame = video_.value().next();
+  if (!frame) {
+    video_.reset();
+    return {};
+  }
+  ++frames_;
+  const SearchedFrame start = blank(*current_, frame->index, frame->seconds);
+  if (!frame->error.empty()) {
+    return failure(
+        start, fmt::format("{}: frame {}: {}", start.result.source, frame->index, frame->error));
+  }
+  return [this, stop, searched = start, image = frame->image]() mutable {
+    searched.result.size = image.size();
+    searched.result.detections = detector_.detect(image, detect_options(stop));
+    if (!options_.draw.empty()) {
+      draw(image, searched.result.detections, detector_.class_names());
+      searched.drawn = image;
+    }
+    return std::move(searched);
+  };
+}
+
+SearchedFrame FrameJobs::search_picture(const Source& source,
+                                        const std::optional<std::string>& downloaded,
+                                        const std::stop_token& stop) const {
+  SearchedFrame searched = blank(source);
+  FrameResult& result = searched.result;
+  const DetectOptions options = detect_options(stop);
+  LargePictureTurn turn;
+  DecodedImage image;
+  Image canvas;
+  try {
+    const std::string bytes = downloaded ? *downloaded : read_file(source.location, kMaxImageBytes);
+    naming(result.source, [&] {
+      image = decode_for(detector_, bytes, options, turn);
+      // Decoded again rather than searched at full size, so that drawing changes no box.
+      const bool again = !options_.draw.empty() && image.pixels.size() != image.full_size;
+      canvas = again ? decode_image(bytes).pixels : image.pixels;
+    });
+  } catch (const Error& error) {
+    result.error = error.what();
+    return searched;
+  }
+  result.size = image.full_size;
+  result.detections = detect_reduced(detector_, image.pixels, image.full_size, options);
+  if (!options_.draw.empty()) {
+    draw(canvas, result.detections, detector_.class_names());
+    write_image(source.drawing_in(options_.draw, false), canvas);
+  }
+  return searched;
+}
+
+DetectOptions FrameJobs::detect_options(const std::stop_token& stop) const {
+  return for_worker({.threshold = options_.threshold, .tile = options_.tile}, plan_, stop);
+}
+
+}  // namespace firesight

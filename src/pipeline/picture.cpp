@@ -1,0 +1,146 @@
+#include "pipeline/picture.hpp"
+
+#include "core/fail.hpp"
+#include "firesight/file.hpp"
+#include "firesight/http.hpp"
+
+namespace firesight {
+namespace {
+
+/// A picture's bytes, fetched once, and its pixels.
+class Loaded {
+ public:
+  Loaded(const Picture& picture, const std::stop_token& stop) {
+    if (const auto* view = std::get_if<ImageView>(&picture)) {
+      pixels = *view;
+      full_size = view->size;
+    } else if (const auto* encoded = std::get_if<Encoded>(&picture)) {
+      bytes_ = encoded->bytes;
+    } else {
+      const std::string source = std::get<std::filesystem::path>(picture).string();
+      name_ = redact(source);
+      const auto download = [&] { return http_get(source, kMaxImageBytes, {.stop = stop}); };
+      file_ = is_url(source) ? naming(name_, download) : read_file(source, kMaxImageBytes);
+      bytes_ = file_;
+    }
+  }
+  Loaded(const Loaded&) = delete;
+  Loaded& operator=(const Loaded&) = delete;
+
+  template <class Decode>
+  void decode(const Decode& decode_bytes) {
+    if (!bytes_) return;
+    decoded = naming(name_, [&] { return decode_bytes(*bytes_); });
+    pixels = decoded.pixels;
+    full_size = decoded.full_size;
+  }
+
+  void decode_whole() {
+    decode([](std::string_view bytes) { return decode_image(bytes); });
+  }
+
+  ImageView pixels;
+  Size full_size;
+  DecodedImage decoded;  ///< Owns `pixels`, unless they came as pixels.
+
+ private:
+  std::string name_ = "the encoded picture", file_;
+  std::optional<std::string_view> bytes_;
+};
+
+Detections detect_picture(const Detector& detector, const Picture& picture, DetectOptions options,
+                          std::optional<Picture> reference, const std::stop_token& stop) {
+  options.check();
+  LargePictureTurn turn;
+  const auto reduced = [&](std::string_view bytes) {
+    return decode_for(detector, bytes, options, turn);
+  };
+  Loaded image(picture, stop);
+  image.decode(reduced);
+  if (!reference && options.reference) reference = *options.reference;
+  if (!reference) return detect_reduced(detector, image.pixels, image.full_size, options);
+
+  Loaded earlier(*reference, stop);
+  earlier.decode(reduced);
+  // Only JPEG can be reduced, so a mixed pair meets at full size, as does a mismatched one.
+  if (earlier.pixels.size != image.pixels.size || earlier.full_size != image.full_size) {
+    image.decode_whole();
+    earlier.decode_whole();
+  }
+  options.reference = earlier.pixels;
+  return detect_reduced(detector, image.pixels, image.full_size, options);
+}
+
+}  // namespace
+
+DecodedImage decode_for(const Detector& detector, std::string_view bytes,
+                        const DetectOptions& options, LargePictureTurn& turn) {
+  constexpr int64_t kLargePixels = 26'000'000;
+  static std::mutex large_picture;
+  return decode_image(bytes, [&](Size full) {
+    if (!turn && int64_t{full.width} * full.height > kLargePixels) {
+      turn = LargePictureTurn(large_picture);
+    }
+    return options.tile > 0 ? full : detector.input_size(full);
+  });
+}
+
+Image read_picture(const Picture& picture) {
+  if (const auto* view = std::get_if<ImageView>(&picture)) return Image(*view);
+  Loaded loaded(picture, {});
+  loaded.decode_whole();
+  return loaded.decoded.pixels;
+}
+
+Detections detect_reduced(const Detector& detector, const ImageView& pixels, Size full_size,
+                          const DetectOptions& options) {
+  Detections found = detector.detect(pixels, options);
+  if (pixels.size == full_size) return found;
+  for (Detection& detection : found) detection.box = rescale(detection.box, pixels.size, full_size);
+  return found;
+}
+
+Detections detect(const Detector& detector, const Picture& picture, const DetectOptions& options,
+                  const std::optional<Picture>& reference) {
+  // A download runs on a worker, which leaves this thread free to be cancelled.
+  const auto* path = std::get_if<std::filesystem::path>(&picture);
+  if (path != nullptr && is_url(path->string()) && !reference) {
+    return detect_all(detector, {picture}, options).front();
+  }
+  return detect_picture(detector, picture, options, reference, {});
+}
+
+std::vector<Detections> detect_all(const Detector& detector, const std::vector<Picture>& pictures,
+                                   const DetectOptions& options) {
+  options.check();
+  std::vector<Detections> results;
+  if (pictures.empty()) return results;
+  const ThreadPlan plan(options.threads > 0 ? options.threads : detector.info().threads,
+                        std::ssize(pictures));
+  auto next = pictures.begin();
+  using Pool = OrderedPool<Detections>;
+  Pool pool(plan.workers, [&](const std::stop_token& stop) -> Pool::Job {
+    if (next == pictures.end()) return {};
+    return [&, stop, picture = next++] {
+      return detect_picture(detector, *picture, for_worker(options, plan, stop), {}, stop);
+    };
+  });
+  const auto tick = [&] {
+    if (options.progress) {
+      options.progress({"detect", std::ssize(results), std::ssize(pictures), {}});
+    }
+  };
+  while (auto found = pool.next(tick)) results.push_back(std::move(*found));
+  return results;
+}
+
+DetectOptions for_worker(DetectOptions options, const ThreadPlan& plan,
+                         const std::stop_token& stop) {
+  options.threads = plan.threads_each;
+  options.progress = [stop](const Progress&) {
+    if (stop.stop_requested()) fail("cancelled");
+  };
+  return options;
+}
+
+}  // namespace firesight

@@ -1,0 +1,101 @@
+#include "core/fail.hpp"
+#include "pipeline/frame_jobs.hpp"
+
+namespace firesight {
+namespace {
+
+/// The files that are written in order of result.
+class Outputs {
+ public:
+  Outputs(const Detector& detector, const std::vector<Source>& sources, const ScanOptions& options)
+      : detector_(detector), options_(options) {
+    if (!options.jsonl.empty()) jsonl_.emplace(options.jsonl);
+    if (options.coco.empty()) return;
+    std::optional<Dataset> truth;
+    if (!options.annotations.empty()) truth = load_dataset(options.annotations);
+    coco_.emplace(options.coco, detector.info(), truth ? &*truth : nullptr);
+    for (const Source& source : sources) {
+      if (source.kind == Source::Kind::kUnreadable || coco_->knows(source.location)) continue;
+      fail<UsageError>("{}: {} lists no such image", redact(source.location),
+                       options.annotations.string());
+    }
+  }
+
+  void add(const SearchedFrame& frame) {
+    if (jsonl_) jsonl_->write(to_jsonl(frame.result, detector_.class_names()));
+    if (coco_) coco_->add(frame.result);
+    if (frame.source != filmed_) finish_video(/*partial=*/false);
+    if (frame.drawn.size() == Size{}) return;
+    filmed_ = frame.source;
+    if (!video_) video_.emplace(filmed_->drawing_in(options_.draw, true), frame.drawn.size());
+    video_->write(frame.drawn, frame.result.seconds.value_or(0));
+  }
+
+  void finish(bool partial) {
+    if (jsonl_) jsonl_->commit(partial);
+    if (coco_) coco_->finish(partial);
+    finish_video(partial);
+  }
+
+ private:
+  void finish_video(bool partial) {
+    if (video_) video_->finish(partial);
+    video_.reset();
+  }
+
+  const Detector& detector_;
+  const ScanOptions& options_;
+  std::optional<AtomicFile> jsonl_;
+  std::optional<CocoResultsWriter> coco_;
+  std::optional<VideoWriter> video_;
+  const Source* filmed_ = nullptr;
+};
+
+void check(const ScanOptions& options) {
+  DetectOptions{.threshold = options.threshold, .tile = options.tile}.check();
+  check_range("timeout", options.timeout_seconds, 0.01, 1e6);
+  if (!options.annotations.empty() && options.coco.empty()) {
+    fail<UsageError>("annotations only give ids to COCO results; name a file for those too");
+  }
+}
+
+void count(const FrameResult& result, ScanSummary& summary) {
+  ++(result.error.empty() ? summary.frames : summary.errors);
+  summary.flagged += result.detections.empty() ? 0 : 1;
+  summary.boxes += std::ssize(result.detections);
+}
+
+}  // namespace
+
+ScanSummary scan(const Detector& detector, const std::vector<std::string>& sources,
+                 const ScanOptions& options,
+                 const std::function<void(const FrameResult&)>& on_result,
+                 const ProgressCallback& progress) {
+  check(options);
+  const SourceList list = list_sources(sources, options, progress);
+  Outputs outputs(detector, list.sources, options);
+  const bool countable = std::ranges::all_of(
+      list.sources, [](const Source& source) { return source.kind == Source::Kind::kPicture; });
+  const ThreadPlan plan(detector.info().threads, countable ? std::ssize(list.sources) : 0);
+  FrameJobs jobs(detector, list.sources, options, plan);
+  ScanSummary summary{.skipped = list.skipped};
+  const auto tick = [&] {
+    if (progress) progress({"detect", summary.frames + summary.errors, jobs.estimated_total(), {}});
+  };
+  try {
+    OrderedPool<SearchedFrame> pool(plan.workers,
+                                    [&](const auto& stop) { return jobs.next(stop); });
+    while (const auto frame = pool.next(tick)) {
+      outputs.add(*frame);
+      count(frame->result, summary);
+      if (on_result) on_result(frame->result);
+    }
+  } catch (...) {
+    if (summary.frames + summary.errors > 0) outputs.finish(/*partial=*/true);
+    throw;
+  }
+  outputs.finish(/*partial=*/false);
+  return summary;
+}
+
+}  // namespace firesight
