@@ -1,0 +1,32 @@
+/// What flows between layers, and the steps on it that have no weights. Each works alike on floats
+/// and on 8-bit values, so a network is written once for training and for every precision.
+#pragma once
+
+#include "nn/torch.hpp"
+
+namespace firesight {
+
+struct Activation {
+  at::Tensor values;  ///< N x C x H x W, channels last.
+  /// Where `values` is uint8, it stands for (values - zero_point) * scale.
+  double scale = 1;
+  int64_t zero_point = 0;
+
+  [[nodiscard]] bool quantised() const { return values.scalar_type() == at::kByte; }
+  [[nodiscard]] int64_t height() const { return values.size(2); }
+  [[nodiscard]] int64_t width() const { return values.size(3); }
+  /// Other values on the same scale.
+  [[nodiscard]] Activation with(at::Tensor other) const {
+    return {std::move(other), scale, zero_point};
+  }
+};
+
+Activation relu(const Activation& x);
+
+/// 3 x 3 with stride 2 and padding 1.
+Activation max_pool(const Activation& x);
+
+/// By nearest neighbour, to the height and width of `like`.
+Activation upsample(const Activation& x, const Activation& like);
+
+}  // namespace firesight

@@ -1,0 +1,34 @@
+#include "nn/device.hpp"
+
+#include <omp.h>
+
+#include "core/fail.hpp"
+
+namespace firesight {
+
+at::Device choose_device(const std::string& name) {
+  if (name == "cpu") return at::kCPU;
+  const int count = at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0;
+  if (name == "auto") return count > 0 ? at::Device(at::kCUDA, 0) : at::Device(at::kCPU);
+  for (int i = 0; i < count; ++i) {
+    if (name == "cuda" || name == fmt::format("cuda:{}", i)) {
+      return {at::kCUDA, static_cast<c10::DeviceIndex>(i)};
+    }
+  }
+  fail<UsageError>("device must be auto, cpu, cuda or cuda:N with {} CUDA devices here, not \"{}\"",
+                   count, name);
+}
+
+int choose_threads(int threads) {
+  check_range("threads", threads, 0, 1024);
+  return threads > 0 ? threads : at::get_num_threads();
+}
+
+// at::get_num_threads also runs LibTorch's once-a-thread set-up, which would undo ours later.
+ThreadScope::ThreadScope(int threads) : before_(at::get_num_threads()) {
+  omp_set_num_threads(threads);
+}
+
+ThreadScope::~ThreadScope() { omp_set_num_threads(before_); }
+
+}  // namespace firesight

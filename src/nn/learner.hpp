@@ -1,0 +1,40 @@
+/// A network in training: AdamW with clipped gradients, and a running average of the weights. The
+/// average is what is validated and kept.
+#pragma once
+
+#include "firesight/train.hpp"
+#include "nn/network.hpp"
+
+namespace firesight {
+
+class Learner {
+ public:
+  Learner(const Model& start, const TrainOptions& options, int64_t steps);
+
+  /// One update; `step` counts from 0. Gives the loss, or NaN without changing a weight when the
+  /// loss or a gradient is not finite.
+  double learn(std::span<const Example> batch, int64_t step);
+
+  /// The averaged weights, as a copy.
+  [[nodiscard]] Model model() const;
+  /// A model file that also holds the raw weights and the optimiser's moments.
+  [[nodiscard]] TensorFile checkpoint(const Model& averaged) const;
+  void restore(const TensorFile& checkpoint);
+
+ private:
+  struct Parameter {
+    std::string name;
+    at::Tensor value, average, mean, variance;
+    double rate, decay;
+  };
+
+  void update(int64_t step, double gradient_norm);
+
+  Model start_;
+  int64_t steps_;
+  std::unique_ptr<Network> network_;
+  at::ScalarType type_;
+  std::vector<Parameter> parameters_;
+};
+
+}  // namespace firesight

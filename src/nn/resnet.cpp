@@ -1,0 +1,95 @@
+#include "nn/resnet.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+#include <regex>
+
+namespace firesight {
+namespace {
+
+using std::numbers::sqrt2;
+
+/// The main branch of a basic or a bottleneck block.
+std::vector<ConvSpec> branch(bool bottleneck, int64_t in, int64_t width, int64_t stride) {
+  if (!bottleneck) return {{in, width, 3, stride}, {width, width, 3, 1}};
+  return {{in, width, 1, 1}, {width, width, 3, stride}, {width, 4 * width, 1, 1}};
+}
+
+}  // namespace
+
+ResNet::ResNet(Layers& layers, const std::string& name)
+    : stem_(layers.add(kBackbonePrefix + "conv1", {.in = 3,
+                                                   .out = 64,
+                                                   .kernel = 7,
+                                                   .stride = 2,
+                                                   .relu = true,
+                                                   .norm = kBackbonePrefix + "bn1",
+                                                   .stage = 0,
+                                                   .init_gain = sqrt2})) {
+  const bool bottleneck = name == "resnet50";
+  const std::array depths = bottleneck ? std::array{3, 4, 6, 3} : std::array{2, 2, 2, 2};
+  int64_t in = 64;
+  for (int stage = 1; stage <= 4; ++stage) {
+    std::vector<Block>& blocks = stages_.emplace_back();
+    for (int b = 0; b < depths[stage - 1]; ++b) {
+      const std::string path = fmt::format("{}layer{}.{}.", kBackbonePrefix, stage, b);
+      const int64_t stride = b == 0 && stage > 1 ? 2 : 1;
+      const std::vector<ConvSpec> specs = branch(bottleneck, in, int64_t{32} << stage, stride);
+      Block& block = blocks.emplace_back();
+      for (size_t i = 1; i <= specs.size(); ++i) {
+        ConvSpec spec = specs[i - 1];
+        spec.relu = true;
+        spec.norm = fmt::format("{}bn{}", path, i);
+        spec.stage = stage;
+        // Frozen batch norm does not tame a random network, so its branches start small.
+        spec.init_gain = i < specs.size() ? sqrt2 : 0.25;
+        block.convs.push_back(layers.add(fmt::format("{}conv{}", path, i), spec));
+      }
+      const int64_t out = specs.back().out;
+      if (in != out || stride != 1) {
+        block.shortcut = layers.add(path + "downsample.0",
+                                    {in, out, 1, stride, false, path + "downsample.1", stage});
+      }
+      in = out;
+    }
+    channels_.push_back(in);
+  }
+}
+
+// Each later stage opens with a shortcut convolution, so no stage's output is used up as a
+// residual.
+std::vector<Activation> ResNet::operator()(const Activation& input) const {
+  std::vector<Activation> features;
+  Activation x = max_pool((*stem_)(input));
+  for (const std::vector<Block>& blocks : stages_) {
+    for (const Block& block : blocks) {
+      const Activation residual = block.shortcut != nullptr ? (*block.shortcut)(x) : x;
+      for (const Conv* conv : block.convs) {
+        x = (*conv)(x, conv == block.convs.back() ? &residual : nullptr);
+      }
+    }
+    features.push_back(x);
+  }
+  return features;
+}
+
+std::string backbone_name(std::string foreign) {
+  static const std::regex transformers(
+      R"((?:resnet\.)?(?:embedder\.embedder|encoder\.stages\.(\d)\.layers\.(\d\d?)\.)"
+      R"((?:shortcut|layer\.(\d)))\.(convolution|normalization)\.(\w{1,32}))");
+  std::smatch part;
+  if (std::regex_match(foreign, part, transformers)) {
+    const bool conv = part[4] == "convolution";
+    const int index = part[3].matched ? std::stoi(part[3]) + 1 : 1;
+    std::string layer = fmt::format("{}{}", conv ? "conv" : "bn", index);
+    if (part[1].matched) {
+      if (!part[3].matched) layer = conv ? "downsample.0" : "downsample.1";
+      layer = fmt::format("layer{}.{}.{}", std::stoi(part[1]) + 1, part[2].str(), layer);
+    }
+    foreign = layer + "." + part[5].str();
+  }
+  return kBackbonePrefix + foreign;
+}
+
+}  // namespace firesight

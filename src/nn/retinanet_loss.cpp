@@ -1,0 +1,139 @@
+#include "nn/retinanet_loss.hpp"
+
+namespace firesight {
+namespace {
+
+constexpr int64_t kBackground = -1;
+constexpr int64_t kIgnored = -2;
+
+struct Truth {
+  at::Tensor boxes, labels;
+
+  Truth(const Detections& objects, at::Device device) {
+    std::vector<Box> corners;
+    std::vector<int64_t> classes;
+    for (const Detection& object : objects) {
+      corners.push_back(object.box);
+      classes.push_back(object.label);
+    }
+    boxes = to_tensor(corners).to(device);
+    labels = at::tensor(classes, at::kLong).to(device);
+  }
+};
+
+/// The positive anchors of one image, and the box and class that each should give.
+struct Positives {
+  at::Tensor anchors, boxes, labels;
+
+  Positives(const at::Tensor& matches, const Truth& truth)
+      : anchors((matches >= 0).nonzero().flatten()) {
+    const at::Tensor objects = matches.index_select(0, anchors);
+    boxes = truth.boxes.index_select(0, objects);
+    labels = truth.labels.index_select(0, objects);
+  }
+  [[nodiscard]] at::Tensor pick(const at::Tensor& rows) const {
+    return rows.index_select(0, anchors);
+  }
+};
+
+at::Tensor no_matches(const at::Tensor& anchors) {
+  return at::full({anchors.size(0)}, kBackground, anchors.options().dtype(at::kLong));
+}
+
+/// For each anchor: its box, kBackground or kIgnored.
+at::Tensor match_by_iou(const at::Tensor& boxes, const at::Tensor& anchors) {
+  if (boxes.size(0) == 0) return no_matches(anchors);
+  const at::Tensor ious = box_iou(boxes.unsqueeze(1), anchors);  // boxes x anchors
+  const auto [best, box] = ious.max(0);
+  const at::Tensor best_of_a_box = (ious == ious.amax(1, /*keepdim=*/true)).any(0);
+  const at::Tensor unmatched = at::where(best < 0.4, kBackground, kIgnored);
+  return at::where(best_of_a_box.logical_or(best >= 0.5), box, unmatched);
+}
+
+/// For each anchor: its box or kBackground. A box's candidates are its nine nearest anchors on each
+/// level; those count that lie inside it and whose IoU is a deviation above the candidates' mean.
+at::Tensor match_adaptively(const at::Tensor& boxes, const at::Tensor& anchors,
+                            const std::vector<AnchorGrid>& grids) {
+  if (boxes.size(0) == 0) return no_matches(anchors);
+  const at::Tensor each = boxes.unsqueeze(1);
+  const at::Tensor offsets = (centres(each) - centres(anchors)).square();
+  const at::Tensor distances = offsets.select(2, 0) + offsets.select(2, 1);  // boxes x anchors
+  std::vector<at::Tensor> nearest;
+  int64_t first = 0;
+  for (const AnchorGrid& grid : grids) {
+    const at::Tensor level = distances.narrow(1, first, grid.count());
+    const int64_t count = std::min<int64_t>(9, grid.count());
+    nearest.push_back(std::get<1>(level.topk(count, 1, /*largest=*/false)) + first);
+    first += grid.count();
+  }
+  const at::Tensor indices = at::cat(nearest, 1);          // boxes x candidates
+  const at::Tensor candidates = anchors.index({indices});  // boxes x candidates x 4
+  const at::Tensor ious = box_iou(each, candidates);
+  const at::Tensor bar =
+      at::minimum(ious.mean(1) + ious.std(at::IntArrayRef{1}), ious.amax(1)).unsqueeze(1);
+  const at::Tensor middle = centres(candidates);
+  const at::Tensor inside = (middle > top_left(each)).logical_and(middle < bottom_right(each));
+  const at::Tensor claims = ious * (ious >= bar).logical_and(inside.all(2));
+  const auto [best, box] = at::zeros_like(distances).scatter_(1, indices, claims).max(0);
+  return at::where(best > 0, box, kBackground);
+}
+
+at::Tensor cross_entropy(const at::Tensor& logits, const at::Tensor& targets) {
+  return at::binary_cross_entropy_with_logits(logits, targets, {}, {}, at::Reduction::None);
+}
+
+/// Cross-entropy that fades as a score nears its target: gamma is 2.
+at::Tensor focal(const at::Tensor& logits, const at::Tensor& targets) {
+  return cross_entropy(logits, targets) * (logits.sigmoid() - targets).square();
+}
+
+}  // namespace
+
+NamedTensors standard_losses(const DenseOutputs& outputs, std::span<const Example> batch) {
+  constexpr double kAlpha = 0.25;
+  const at::Tensor anchors = to_tensor(outputs.grids).to(outputs.logits.device());
+  const auto logits = outputs.logits.unbind();
+  const auto deltas = outputs.deltas.unbind();
+  std::vector<at::Tensor> class_losses;
+  std::vector<at::Tensor> box_losses;
+  for (size_t i = 0; i < batch.size(); ++i) {
+    const Truth truth(batch[i].objects, anchors.device());
+    const at::Tensor matches = match_by_iou(truth.boxes, anchors);
+    const Positives positives(matches, truth);
+    const int64_t count = std::max<int64_t>(1, positives.anchors.size(0));
+
+    at::Tensor targets = at::zeros_like(logits[i]);
+    targets.index_put_({positives.anchors, positives.labels}, 1);
+    const at::Tensor weights =
+        at::where(targets > 0, kAlpha, 1 - kAlpha) * (matches != kIgnored).unsqueeze(1);
+    class_losses.push_back((focal(logits[i], targets) * weights).sum() / count);
+    const at::Tensor wanted = outputs.coder.encode(positives.boxes, positives.pick(anchors));
+    box_losses.push_back((positives.pick(deltas[i]) - wanted).abs().sum() / count);
+  }
+  return {{"classification", at::stack(class_losses).mean()},
+          {"bbox_regression", at::stack(box_losses).mean()}};
+}
+
+NamedTensors light_losses(const DenseOutputs& outputs, std::span<const Example> batch) {
+  constexpr double kWeight = 2;
+  const at::Tensor anchors = to_tensor(outputs.grids).to(outputs.logits.device());
+  const auto deltas = outputs.deltas.unbind();
+  const at::Tensor targets = at::zeros_like(outputs.logits);
+  std::vector<at::Tensor> box_losses;
+  for (int64_t i = 0; i < std::ssize(batch); ++i) {
+    const Truth truth(batch[i].objects, anchors.device());
+    const Positives positives(match_adaptively(truth.boxes, anchors, outputs.grids), truth);
+    const at::Tensor boxes =
+        outputs.coder.decode(positives.pick(deltas[i]), positives.pick(anchors));
+    targets[i].index_put_({positives.anchors, positives.labels},
+                          box_iou(boxes.detach(), positives.boxes));
+    box_losses.push_back(1 - generalised_iou(boxes, positives.boxes));
+  }
+  const at::Tensor box_loss = at::cat(box_losses);
+  // The floor keeps a batch with few boxes or none from outweighing the others.
+  const auto count = static_cast<double>(std::max(box_loss.size(0), 4 * std::ssize(batch)));
+  return {{"classification", focal(outputs.logits, targets).sum() * (kWeight / count)},
+          {"bbox_regression", box_loss.sum() * (kWeight / count)}};
+}
+
+}  // namespace firesight

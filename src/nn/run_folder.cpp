@@ -1,0 +1,105 @@
+#include "nn/run_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/ranges.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "core/checksum.hpp"
+#include "firesight/file.hpp"
+#include "nn/model_access.hpp"
+#include "nn/model_json.hpp"
+#include "nn/resnet.hpp"
+
+namespace firesight {
+namespace fs = std::filesystem;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AugmentOptions, crop_sizes, zoom, colour, mosaic, blend)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainOptions, epochs, batch_size, learning_rate, backbone_rate,
+                                   weight_decay, frozen_stages, dataset_weights, augment, seed,
+                                   validations, max_false_alarm_rate)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Validation, step, loss, ap, ap50, ap33, threshold)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, step, loss, history)
+
+namespace {
+
+constexpr int kFormatVersion = 1;
+constexpr auto kRunKey = "firesight.training";
+
+/// Of the weights that a run was given. Random ones follow from the seed, but their last bits vary
+/// from CPU to CPU, and a run may move.
+std::string given_weights(const Model& start, const TrainOptions& options) {
+  Checksum sum;
+  const TensorFile file = ModelAccess::to_file(start, Storage::kExact);
+  for (const auto& [name, tensor] : file.tensors) {
+    const bool backbone = !options.backbone_weights.empty() && name.starts_with(kBackbonePrefix);
+    if (options.start || backbone) sum.add(tensor.bytes);
+  }
+  return sum.text();
+}
+
+int lock_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) fail("{}: cannot make the folder: {}", folder.string(), error.message());
+  const int handle = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (handle < 0) fail("{}: cannot open the folder", folder.string());
+  if (::flock(handle, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    ::close(handle);
+    fail("{}: another run is training in this folder", folder.string());
+  }
+  return handle;
+}
+
+}  // namespace
+
+RunFolder::RunFolder(const fs::path& folder, const TrainingData& data, const TrainOptions& options,
+                     const Model& start)
+    : folder_(folder) {
+  Json settings = options;
+  settings["architecture"] = start.architecture();
+  settings["data"] = data.fingerprint();
+  settings["starting_weights"] = given_weights(start, options);
+  settings_ = dump_json(settings);
+  lock_ = lock_folder(folder);
+  AtomicFile::remove_leftovers(best());
+  AtomicFile::remove_leftovers(last());
+}
+
+RunFolder::~RunFolder() { ::close(lock_); }
+
+std::optional<std::pair<TensorFile, RunState>> RunFolder::read() const {
+  if (!fs::exists(last())) {
+    if (!fs::exists(best())) return std::nullopt;
+    fail<UsageError>("{}: it would be overwritten; train in another folder", best().string());
+  }
+  TensorFile file = TensorFile::read(last());
+  const RunState state = naming(last().string(), [&] {
+    if (!file.metadata.contains(kRunKey)) fail("not a training checkpoint");
+    return with_json_errors([&] {
+      const Json run = parse_json(file.metadata.at(kRunKey));
+      if (run.at("version") != kFormatVersion) fail("a checkpoint from a newer firesight");
+      const Json settings = parse_json(settings_);
+      std::vector<std::string> changed;
+      for (const auto& item : settings.items()) {
+        if (run.at("settings").at(item.key()) != item.value()) changed.push_back(item.key());
+      }
+      if (!changed.empty()) {
+        fail<UsageError>(
+            "{}: it holds a run with other {}; repeat that run's settings to resume "
+            "it, or train in another folder",
+            folder_.string(), fmt::join(changed, ", "));
+      }
+      return run.at("state").get<RunState>();
+    });
+  });
+  return std::pair{std::move(file), state};
+}
+
+void RunFolder::write(TensorFile checkpoint, const RunState& state) const {
+  checkpoint.metadata[kRunKey] = dump_json(
+      Json{{"version", kFormatVersion}, {"settings", parse_json(settings_)}, {"state", state}});
+  checkpoint.write(last());
+}
+
+}  // namespace firesight

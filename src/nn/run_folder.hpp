@@ -1,0 +1,38 @@
+/// A training run's folder: its lock, its checkpoints, and whether a run may go on from them.
+#pragma once
+
+#include "firesight/tensor_file.hpp"
+#include "nn/training_data.hpp"
+
+namespace firesight {
+
+struct RunState {
+  int64_t step = 0;
+  double loss = 0;  ///< A running mean.
+  std::vector<Validation> history;
+};
+
+class RunFolder {
+ public:
+  /// Makes the folder. Throws Error if another run is using it.
+  RunFolder(const std::filesystem::path& folder, const TrainingData& data,
+            const TrainOptions& options, const Model& start);
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+  ~RunFolder();
+
+  [[nodiscard]] std::filesystem::path best() const { return folder_ / "best.safetensors"; }
+  [[nodiscard]] std::filesystem::path last() const { return folder_ / "last.safetensors"; }
+
+  /// The last checkpoint and its state; nothing in a new folder. Throws UsageError, naming what
+  /// differs, where the folder holds another run.
+  [[nodiscard]] std::optional<std::pair<TensorFile, RunState>> read() const;
+  void write(TensorFile checkpoint, const RunState& state) const;
+
+ private:
+  std::filesystem::path folder_;
+  std::string settings_;  ///< JSON of all that decides the weights.
+  int lock_;
+};
+
+}  // namespace firesight

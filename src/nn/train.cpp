@@ -1,0 +1,240 @@
+#include "firesight/train.hpp"
+
+#include <fmt/ranges.h>
+
+#include <chrono>
+
+#include "core/fail.hpp"
+#include "firesight/evaluation.hpp"
+#include "nn/device.hpp"
+#include "nn/learner.hpp"
+#include "nn/onednn.hpp"
+#include "nn/run_folder.hpp"
+#include "nn/sampler.hpp"
+
+namespace firesight {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr double kLooseIou = 0.33;  // Nemo's: a plume has no sharp edge to agree on
+constexpr int kCalibrationImages = 48;
+constexpr double kMaxInt8Loss = 0.01;  // of AP50
+
+void check(const TrainOptions& options, size_t training_sets) {
+  if (training_sets == 0) fail<UsageError>("training needs at least one dataset");
+  check_range("epochs", options.epochs, 1e-3, 1e6);
+  check_range("batch_size", options.batch_size, 1, 4096);
+  check_range("learning_rate", options.learning_rate, 1e-9, 1e9);
+  check_range("backbone_rate", options.backbone_rate, 0, 10);
+  check_range("weight_decay", options.weight_decay, 0, 10);
+  check_range("frozen_stages", options.frozen_stages, -1, 4);
+  check_range("validations", options.validations, 1, 1e6);
+  check_range("max_false_alarm_rate", options.max_false_alarm_rate, 0, 1);
+  check_range("checkpoint_seconds", options.checkpoint_seconds, 0, 1e9);
+  check_range("zoom", options.augment.zoom, 1, 8);
+  check_range("colour", options.augment.colour, 0, 3);
+  check_range("mosaic", options.augment.mosaic, 0, 1);
+  check_range("blend", options.augment.blend, 0, 1);
+  for (const int side : options.augment.crop_sizes) check_range("a crop size", side, 32, 4096);
+  for (const double weight : options.dataset_weights) check_range("a weight", weight, 1e-9, 1e9);
+  if (!options.dataset_weights.empty() && options.dataset_weights.size() != training_sets) {
+    fail<UsageError>("there are {} training sets, but {} weights for them", training_sets,
+                     options.dataset_weights.size());
+  }
+}
+
+Model starting_model(const TrainingData& data, const TrainOptions& options) {
+  if (options.start) return *options.start;
+  Model model(options.architecture, data.class_names, data.category_ids, options.seed);
+  if (!options.backbone_weights.empty()) model.load_backbone(options.backbone_weights);
+  return model;
+}
+
+double merit(const Validation& validation) { return validation.ap50 + validation.ap33; }
+
+/// The latest of the best, as it has trained longest.
+const Validation& best_of(const std::vector<Validation>& history) {
+  return *std::ranges::max_element(history.rbegin(), history.rend(), {}, merit);
+}
+
+class Trainer {
+ public:
+  Trainer(const TrainingData& data, const std::filesystem::path& folder,
+          const ImageLoader& load_image, const TrainOptions& options,
+          const ProgressCallback& progress)
+      : data_(data),
+        load_image_(load_image),
+        options_(options),
+        progress_(progress),
+        start_(starting_model(data, options)),
+        steps_(static_cast<int64_t>(std::ceil(
+            options.epochs * static_cast<double>(data.training_images()) / options.batch_size))),
+        sampler_(data.training, start_.architecture(), options, load_image),
+        learner_(start_, options, steps_),
+        folder_(folder, data, options, start_) {}
+
+  TrainResult run() {
+    resume();
+    const int64_t resumed_at = state_.step;
+    if (!finished()) {
+      data_.check_images(load_image_, choose_threads(options_.threads), progress_);
+      save();
+    }
+    try {
+      while (!finished()) {
+        report();
+        if (validation_due()) {
+          validate();
+          save();
+          continue;
+        }
+        learn();
+        const std::chrono::duration<double> unsaved = Clock::now() - saved_at_;
+        if (unsaved.count() >= options_.checkpoint_seconds) save();
+      }
+    } catch (...) {
+      save();  // a cancelled or failed step has changed no weight
+      throw;
+    }
+    report();
+    return {folder_.best(), folder_.last(), state_.history,  best_of(state_.history),
+            steps_,         resumed_at,     data_.flat_boxes};
+  }
+
+ private:
+  void resume() {
+    const auto stored = folder_.read();
+    if (!stored) return;
+    naming(folder_.last().string(), [&] { learner_.restore(stored->first); });
+    state_ = stored->second;
+  }
+
+  [[nodiscard]] bool validation_due() const {
+    const int64_t validated = state_.history.empty() ? 0 : state_.history.back().step;
+    return state_.step * options_.validations / steps_ > validated * options_.validations / steps_;
+  }
+
+  [[nodiscard]] bool finished() const { return state_.step >= steps_ && !validation_due(); }
+
+  void report() const {
+    std::string detail = fmt::format("loss {:.3f}", state_.loss);
+    if (!state_.history.empty()) {
+      detail += fmt::format(", AP50 {:.3f} (best {:.3f})", state_.history.back().ap50,
+                            best_of(state_.history).ap50);
+    }
+    progress_({"train", state_.step, steps_, detail});
+  }
+
+  void learn() {
+    const std::vector<Sample> samples = sampler_.batch(state_.step);
+    std::vector<Example> batch;
+    std::set<std::string> sources;
+    for (const Sample& sample : samples) {
+      batch.push_back({sample.image, sample.objects});
+      sources.insert(sample.sources.begin(), sample.sources.end());
+    }
+    const double loss = learner_.learn(batch, state_.step);
+    if (std::isnan(loss)) {
+      fail(
+          "the loss is not finite at step {}, on {}; {} holds the step before. Try a lower "
+          "learning rate",
+          state_.step + 1, fmt::join(sources, ", "), folder_.last().string());
+    }
+    ++state_.step;
+    state_.loss += (loss - state_.loss) / static_cast<double>(std::min<int64_t>(state_.step, 100));
+  }
+
+  /// Scores each validation set alone, so that a large one does not drown a small one, and picks
+  /// the threshold on all of them together.
+  [[nodiscard]] Validation score(const Model& model, const RunOptions& run) const {
+    const auto detector = load_detector(model, run);
+    Validation result{state_.step, state_.loss};
+    Dataset pooled{{}, {}, data_.class_names, data_.category_ids, {}};
+    std::vector<Prediction> all;
+    double sets = 0;
+    for (const Dataset& data : data_.validation) {
+      const std::vector<Prediction> found = predict(*detector, data, load_image_, progress_);
+      if (const Evaluation coco = evaluate(data, found); coco.stats[0] >= 0) {
+        result.ap += coco.stats[0];
+        result.ap50 += coco.stats[1];
+        result.ap33 += evaluate(data, found, {{kLooseIou}}).stats[0];
+        ++sets;
+      }
+      for (Prediction prediction : found) {
+        prediction.image += pooled.num_images();
+        all.push_back(prediction);
+      }
+      for (const LabelledImage& image : data.images) {
+        pooled.images.push_back(image);
+        pooled.images.back().id = pooled.num_images();
+      }
+    }
+    for (double* sum : {&result.ap, &result.ap50, &result.ap33}) *sum /= std::max(sets, 1.0);
+    result.threshold = choose_threshold(pooled, all, kLooseIou, options_.max_false_alarm_rate);
+    return result;
+  }
+
+  void validate() {
+    Model model = current_model();
+    const Validation result = score(model, {options_.device, "fp32", options_.threads});
+    if (state_.history.empty() || merit(result) >= merit(best_of(state_.history))) {
+      model.threshold = result.threshold;
+      model.provenance["validation_ap50"] = fmt::format("{:.4f}", result.ap50);
+      with_int8_if_harmless(model, result).save(folder_.best());
+    }
+    state_.history.push_back(result);
+  }
+
+  [[nodiscard]] Model with_int8_if_harmless(const Model& model, const Validation& exact) const {
+    const std::vector<Image> images = sampler_.typical_images(kCalibrationImages);
+    Model calibrated = model;
+    calibrated.calibrate({images.begin(), images.end()}, progress_);
+    const bool harmless =
+        onednn::has_int8() &&
+        score(calibrated, {"cpu", "int8", options_.threads}).ap50 >= exact.ap50 - kMaxInt8Loss;
+    return harmless ? calibrated : model;
+  }
+
+  [[nodiscard]] Model current_model() const {
+    Model model = learner_.model();
+    if (!state_.history.empty()) model.threshold = state_.history.back().threshold;
+    model.provenance = {{"trained", fmt::format("{} of {} steps on {} images", state_.step, steps_,
+                                                data_.training_images())}};
+    if (start_.provenance.contains("credit")) {
+      model.provenance["credit"] = start_.provenance.at("credit");
+    }
+    return model;
+  }
+
+  void save() {
+    folder_.write(learner_.checkpoint(current_model()), state_);
+    saved_at_ = Clock::now();
+  }
+
+  const TrainingData& data_;
+  const ImageLoader& load_image_;
+  const TrainOptions& options_;
+  const ProgressCallback& progress_;
+  Model start_;
+  int64_t steps_;
+  Sampler sampler_;
+  Learner learner_;
+  RunFolder folder_;
+  RunState state_;
+  Clock::time_point saved_at_;
+};
+
+}  // namespace
+
+TrainResult train(const std::vector<Dataset>& training, const std::vector<Dataset>& validation,
+                  const std::filesystem::path& folder, const ImageLoader& load_image,
+                  const TrainOptions& options, const ProgressCallback& progress) {
+  check(options, training.size());
+  const ThreadScope threads(choose_threads(options.threads));
+  const ProgressCallback report = progress ? progress : [](const Progress&) {};
+  const TrainingData data(training, validation, options);
+  return Trainer(data, folder, load_image, options, report).run();
+}
+
+}  // namespace firesight

@@ -1,0 +1,154 @@
+#include "nn/training_data.hpp"
+
+#include <fmt/ranges.h>
+
+#include <numeric>
+
+#include "core/checksum.hpp"
+#include "core/fail.hpp"
+#include "core/ordered_pool.hpp"
+#include "core/text.hpp"
+
+namespace firesight {
+namespace {
+
+constexpr size_t kErrorsShown = 10;
+
+int64_t drop_unlearnable(Dataset& data) {
+  int64_t flat = 0;
+  for (LabelledImage& image : data.images) {
+    std::erase_if(image.annotations, [](const Annotation& box) { return box.crowd; });
+    flat += static_cast<int64_t>(std::erase_if(image.annotations, [&](const Annotation& label) {
+      const Box box = label.box.corners();
+      return (image.size == Size{} ? box : intersection(box, image.size.bounds())).area() <= 0;
+    }));
+  }
+  return flat;
+}
+
+void adopt_classes(Dataset& data, const TrainingData& run) {
+  for (LabelledImage& image : data.images) {
+    for (Annotation& box : image.annotations) {
+      const std::string& name = data.class_names.at(box.label);
+      const std::optional<int> label = find_class(run.class_names, name);
+      if (!label) {
+        fail("{}: it has boxes of \"{}\", but the model's classes are: {}", data.source.string(),
+             name, fmt::join(run.class_names, ", "));
+      }
+      box.label = *label;
+    }
+  }
+  data.class_names = run.class_names;
+  data.category_ids = run.category_ids;
+}
+
+/// The classes that have boxes. Exports often list a parent category that has none.
+void collect_classes(TrainingData& run) {
+  for (const Dataset& data : run.training) {
+    std::set<int> used;
+    for (const LabelledImage& image : data.images) {
+      for (const Annotation& box : image.annotations) used.insert(box.label);
+    }
+    for (const int label : used) {
+      if (find_class(run.class_names, data.class_names.at(label))) continue;
+      const int64_t id = data.category_ids.at(label);
+      const bool taken = std::ranges::count(run.category_ids, id) > 0;
+      run.class_names.push_back(data.class_names[label]);
+      run.category_ids.push_back(taken ? std::ranges::max(run.category_ids) + 1 : id);
+    }
+  }
+}
+
+/// Sets scenes aside. A scene that several sets share goes aside in all of them.
+void split_off_validation(TrainingData& run, const TrainOptions& options) {
+  std::set<std::string> scenes;
+  for (const Dataset& data : run.training) {
+    const Split split = hold_out(data, options.hold_out, options.seed);
+    for (const LabelledImage& image : split.held_out.images) scenes.insert(image.group());
+  }
+  for (Dataset& data : run.training) {
+    auto [kept, held_out] = hold_out(data, scenes);
+    data = std::move(kept);
+    run.validation.push_back(std::move(held_out));
+  }
+}
+
+bool has_boxes(const std::vector<Dataset>& sets) {
+  return std::ranges::any_of(sets, [](const Dataset& data) { return data.num_boxes() > 0; });
+}
+
+}  // namespace
+
+TrainingData::TrainingData(std::vector<Dataset> training_sets, std::vector<Dataset> validation_sets,
+                           const TrainOptions& options)
+    : training(std::move(training_sets)), validation(std::move(validation_sets)) {
+  if (options.start) {
+    class_names = options.start->class_names();
+    category_ids = options.start->category_ids();
+  } else {
+    collect_classes(*this);
+  }
+  if (validation.empty()) split_off_validation(*this, options);
+  for (Dataset& data : training) flat_boxes += drop_unlearnable(data);
+  if (!has_boxes(training)) fail("the training images have no boxes to learn from");
+  if (!has_boxes(validation)) {
+    fail("the validation images have no boxes to score; give a validation set that has some");
+  }
+  for (auto* sets : {&training, &validation}) {
+    for (Dataset& data : *sets) adopt_classes(data, *this);
+  }
+}
+
+void TrainingData::check_images(const ImageLoader& load_image, int threads,
+                                const ProgressCallback& progress) const {
+  std::vector<std::pair<const Dataset*, const LabelledImage*>> images;
+  for (const auto* sets : {&training, &validation}) {
+    for (const Dataset& data : *sets) {
+      if (!data.images.empty()) static_cast<void>(data.path_of(data.images.front()));
+      for (const LabelledImage& image : data.images) images.emplace_back(&data, &image);
+    }
+  }
+  const int64_t total = std::ssize(images);
+  OrderedPool<std::string> pool(ThreadPlan(threads, total).workers, total, [&](int64_t i) {
+    try {
+      load_labelled_image(*images[i].first, *images[i].second, load_image);
+      return std::string();
+    } catch (const Error& error) {
+      return std::string(error.what());
+    }
+  });
+  std::vector<std::string> errors;
+  int64_t done = 0;
+  for (; const auto error = pool.next([&] { progress({"check", done, total, {}}); }); ++done) {
+    if (!error->empty()) errors.push_back(*error);
+  }
+  const size_t count = errors.size();
+  errors.resize(std::min(count, kErrorsShown));
+  if (count > 0) {
+    fail("{} of {} images cannot be used:\n  {}", count, total, fmt::join(errors, "\n  "));
+  }
+}
+
+int64_t TrainingData::training_images() const {
+  return std::accumulate(training.begin(), training.end(), int64_t{0},
+                         [](int64_t sum, const Dataset& data) { return sum + data.num_images(); });
+}
+
+std::string TrainingData::fingerprint() const {
+  Checksum sum;
+  for (const auto* sets : {&training, &validation}) {
+    for (const Dataset& data : *sets) {
+      sum.add(std::to_string(data.num_images()));
+      for (const LabelledImage& image : data.images) {
+        sum.add(image.file_name);
+        for (const auto& [box, label, area, crowd] : image.annotations) {
+          sum.add(fmt::format("{:a}{:a}{:a}{:a}{}", box.x, box.y, box.width, box.height,
+                              class_names[label]));
+        }
+      }
+    }
+  }
+  return sum.text();
+}
+
+}  // namespace firesight

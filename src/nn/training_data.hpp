@@ -1,0 +1,27 @@
+/// The sets of one training run, with their classes matched by name.
+#pragma once
+
+#include "firesight/train.hpp"
+
+namespace firesight {
+
+struct TrainingData {
+  /// Every set has these classes. Training sets keep only the boxes that can be learnt.
+  std::vector<Dataset> training, validation;
+  std::vector<std::string> class_names;
+  std::vector<int64_t> category_ids;
+  int64_t flat_boxes = 0;
+
+  /// Throws Error where there is nothing to learn or nothing to score.
+  TrainingData(std::vector<Dataset> training_sets, std::vector<Dataset> validation_sets,
+               const TrainOptions& options);
+
+  /// Reads every image, so that a bad one stops the run now and not hours in.
+  void check_images(const ImageLoader& load_image, int threads,
+                    const ProgressCallback& progress) const;
+  [[nodiscard]] int64_t training_images() const;
+  /// Changes with any file name or box, but not when the folder moves.
+  [[nodiscard]] std::string fingerprint() const;
+};
+
+}  // namespace firesight
