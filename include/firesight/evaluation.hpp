@@ -35,12 +35,16 @@ struct FIRESIGHT_API Evaluation {
 FIRESIGHT_API Evaluation evaluate(const Dataset& truth, const std::vector<Prediction>& predictions,
                                   const EvaluateOptions& options = {});
 
-/// The threshold with the best F1 over boxes, matched at `iou`, among those that flag at most
-/// `max_false_alarm_rate` of the images without boxes. It lies halfway between the last score kept
-/// and the first dropped. Where no threshold finds a box, it is 0.5 or as far above as the limit
-/// needs.
-FIRESIGHT_API float choose_threshold(const Dataset& truth,
-                                     const std::vector<Prediction>& predictions, double iou,
+struct PredictedSet {
+  const Dataset* truth;
+  std::vector<Prediction> predictions;
+};
+
+/// The threshold with the best F1 over all boxes, matched at `iou`, among those that flag at most
+/// `max_false_alarm_rate` of the images without boxes in each set: many easy images in one set do
+/// not excuse false alarms in another. It lies halfway between the last score kept and the first
+/// dropped. Where no threshold finds a box, it is 0.5 or as far above as the limit needs.
+FIRESIGHT_API float choose_threshold(const std::vector<PredictedSet>& sets, double iou,
                                      double max_false_alarm_rate);
 
 }  // namespace firesight

@@ -45,7 +45,7 @@ struct TrainOptions {
 
   int validations = 10;    ///< Spread evenly over the run, the last at its end.
   double hold_out = 0.15;  ///< Without validation sets, this share is set aside by scene.
-  /// The model's threshold may flag this share of the validation images without boxes.
+  /// The model's threshold may flag this share of each validation set's images without boxes.
   double max_false_alarm_rate = 0.05;
 
   double checkpoint_seconds = 120;  ///< The most work that a kill can lose.

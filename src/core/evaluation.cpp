@@ -271,23 +271,26 @@ Evaluation evaluate(const Dataset& truth, const std::vector<Prediction>& predict
   return result;
 }
 
-float choose_threshold(const Dataset& truth, const std::vector<Prediction>& predictions, double iou,
+float choose_threshold(const std::vector<PredictedSet>& sets, double iou,
                        double max_false_alarm_rate) {
   check_range("max_false_alarm_rate", max_false_alarm_rate, 0, 1);
+  const int limit = EvaluateOptions{}.max_detections.back();
   std::vector<std::pair<double, bool>> scored;  // score, and whether it found a box
   double truths = 0;
-  for (const Matches& matches :
-       match(truth, predictions, checked_ious({iou}), EvaluateOptions{}.max_detections.back())) {
-    truths += static_cast<double>(matches.truths.front());
-    for (const Matches::Entry& entry : matches.entries) {
-      const Outcome outcome = matches.outcomes[entry.outcome];
-      if (outcome == Outcome::kIgnored) continue;
-      scored.emplace_back(entry.prediction->score, outcome == Outcome::kTrue);
+  double floor = 0;
+  for (const auto& [truth, predictions] : sets) {
+    for (const Matches& matches : match(*truth, predictions, checked_ious({iou}), limit)) {
+      truths += static_cast<double>(matches.truths.front());
+      for (const Matches::Entry& entry : matches.entries) {
+        const Outcome outcome = matches.outcomes[entry.outcome];
+        if (outcome == Outcome::kIgnored) continue;
+        scored.emplace_back(entry.prediction->score, outcome == Outcome::kTrue);
+      }
     }
+    floor = std::max(floor, false_alarm_floor(*truth, predictions, max_false_alarm_rate));
   }
   std::ranges::sort(scored, std::greater{});
 
-  const double floor = false_alarm_floor(truth, predictions, max_false_alarm_rate);
   double threshold = std::clamp(floor + 1e-3, 0.5, 1.0);
   double best = 0;
   double hits = 0;

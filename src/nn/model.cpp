@@ -9,9 +9,10 @@
 namespace firesight {
 namespace {
 
-/// Most images fit inside it, while one odd image does not coarsen every step.
-Range typical_range(std::vector<Range> seen) {
-  const size_t rank = (seen.size() - 1) / 10;
+/// A backbone's extremes are rare, so the median image's range serves it with finer steps. Past the
+/// backbone the extremes are the objects themselves, and clipping them would lower their scores.
+Range range_for(const Conv& conv, std::vector<Range> seen) {
+  const size_t rank = conv.spec.stage < kHeadStage ? (seen.size() - 1) / 2 : 0;
   std::ranges::sort(seen, std::less{}, &Range::low);
   const float low = seen[rank].low;
   std::ranges::sort(seen, std::greater{}, &Range::high);
@@ -70,7 +71,7 @@ void Model::calibrate(const std::vector<ImageView>& images, const ProgressCallba
   }
   Weights weights = *weights_;
   for (size_t c = 0; c < convs.size(); ++c) {
-    const Range range = typical_range(seen[c]);
+    const Range range = range_for(convs[c], seen[c]);
     weights[convs[c].name + ".range"] = at::tensor({range.low, range.high});
   }
   ModelAccess::set_weights(*this, std::move(weights));

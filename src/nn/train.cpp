@@ -145,33 +145,23 @@ class Trainer {
     state_.loss += (loss - state_.loss) / static_cast<double>(std::min<int64_t>(state_.step, 100));
   }
 
-  /// Scores each validation set alone, so that a large one does not drown a small one, and picks
-  /// the threshold on all of them together.
+  /// Scores each validation set alone, so that a large one does not drown a small one.
   [[nodiscard]] Validation score(const Model& model, const RunOptions& run) const {
     const auto detector = load_detector(model, run);
     Validation result{state_.step, state_.loss};
-    Dataset pooled{{}, {}, data_.class_names, data_.category_ids, {}};
-    std::vector<Prediction> all;
-    double sets = 0;
+    std::vector<PredictedSet> sets;
+    double scored = 0;
     for (const Dataset& data : data_.validation) {
-      const std::vector<Prediction> found = predict(*detector, data, load_image_, progress_);
-      if (const Evaluation coco = evaluate(data, found); coco.stats[0] >= 0) {
-        result.ap += coco.stats[0];
-        result.ap50 += coco.stats[1];
-        result.ap33 += evaluate(data, found, {{kLooseIou}}).stats[0];
-        ++sets;
-      }
-      for (Prediction prediction : found) {
-        prediction.image += pooled.num_images();
-        all.push_back(prediction);
-      }
-      for (const LabelledImage& image : data.images) {
-        pooled.images.push_back(image);
-        pooled.images.back().id = pooled.num_images();
-      }
+      sets.push_back({&data, predict(*detector, data, load_image_, progress_)});
+      const Evaluation coco = evaluate(data, sets.back().predictions);
+      if (coco.stats[0] < 0) continue;
+      result.ap += coco.stats[0];
+      result.ap50 += coco.stats[1];
+      result.ap33 += evaluate(data, sets.back().predictions, {{kLooseIou}}).stats[0];
+      ++scored;
     }
-    for (double* sum : {&result.ap, &result.ap50, &result.ap33}) *sum /= std::max(sets, 1.0);
-    result.threshold = choose_threshold(pooled, all, kLooseIou, options_.max_false_alarm_rate);
+    for (double* sum : {&result.ap, &result.ap50, &result.ap33}) *sum /= std::max(scored, 1.0);
+    result.threshold = choose_threshold(sets, kLooseIou, options_.max_false_alarm_rate);
     return result;
   }
 
