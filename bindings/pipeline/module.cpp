@@ -1,0 +1,129 @@
+#include "convert.hpp"
+#include "firesight/draw.hpp"
+#include "firesight/image_io.hpp"
+#include "firesight/pipeline.hpp"
+
+namespace firesight::python {
+namespace {
+
+using namespace py::literals;
+using Path = std::filesystem::path;
+
+/// The object must outlive the picture.
+Picture to_picture(py::handle source) {
+  if (py::isinstance<py::array>(source)) return to_view(source.cast<py::array>());
+  if (py::isinstance<py::bytes>(source)) return Encoded{source.cast<std::string_view>()};
+  return source.cast<Path>();
+}
+
+void bind_images(py::module_& m) {
+  m.attr("image_loader") = Loader{read_image};
+  m.def(
+      "read_picture",
+      [](py::handle source) {
+        const Picture picture = to_picture(source);
+        return to_array(without_gil([&] { return read_picture(picture); }));
+      },
+      "picture"_a);
+  m.def(
+      "write_image",
+      [](const Path& path, const py::array& image) {
+        const ImageView view = to_view(image);
+        without_gil([&] { write_image(path, view); });
+      },
+      "path"_a, "image"_a);
+  m.def(
+      "draw",
+      [](const py::array& image, const DetectionRows& rows, const std::vector<std::string>& names) {
+        Image copy(to_view(image));
+        draw(copy, to_detections(rows), names);
+        return to_array(copy);
+      },
+      "image"_a, "detections"_a, "class_names"_a);
+  m.def(
+      "render_scene",
+      [](int width, int height, uint64_t seed, bool smoke) {
+        const auto [image, plume] = render_scene({width, height}, seed, smoke);
+        return py::make_tuple(to_array(image),
+                              py::make_tuple(plume.x1, plume.y1, plume.x2, plume.y2));
+      },
+      "width"_a = kSceneSize.width, "height"_a = kSceneSize.height, "seed"_a = 0, "smoke"_a = true);
+}
+
+void bind_detect(py::module_& m) {
+  m.def(
+      "detect",
+      [](const Detector& detector, py::handle source, std::optional<float> threshold,
+         py::handle earlier, int tile) {
+        const Picture picture = to_picture(source);
+        std::optional<Picture> reference;
+        if (!earlier.is_none()) reference = to_picture(earlier);
+        const DetectOptions options{
+            .threshold = threshold, .tile = tile, .progress = to_progress()};
+        return to_arrays(
+            without_gil([&] { return detect(detector, picture, options, reference); }));
+      },
+      "detector"_a, "picture"_a, "threshold"_a, "reference"_a, "tile"_a);
+  m.def(
+      "detect_all",
+      [](const Detector& detector, const py::tuple& sources, std::optional<float> threshold,
+         int tile) {
+        std::vector<Picture> pictures;
+        for (const py::handle source : sources) pictures.push_back(to_picture(source));
+        const DetectOptions options{
+            .threshold = threshold, .tile = tile, .progress = to_progress()};
+        py::list results;
+        for (const auto& found :
+             without_gil([&] { return detect_all(detector, pictures, options); })) {
+          results.append(to_arrays(found));
+        }
+        return results;
+      },
+      "detector"_a, "pictures"_a, "threshold"_a, "tile"_a);
+}
+
+void bind_scan(py::module_& m) {
+  py::class_<ScanOptions>(m, "ScanOptions")
+      .def(py::init())
+      .def_readwrite("threshold", &ScanOptions::threshold)
+      .def_readwrite("tile", &ScanOptions::tile)
+      .def_readwrite("timeout_seconds", &ScanOptions::timeout_seconds)
+      .def_readwrite("jsonl", &ScanOptions::jsonl)
+      .def_readwrite("coco", &ScanOptions::coco)
+      .def_readwrite("annotations", &ScanOptions::annotations)
+      .def_readwrite("draw", &ScanOptions::draw);
+  py::class_<ScanSummary>(m, "ScanSummary")
+      .def_readonly("frames", &ScanSummary::frames)
+      .def_readonly("flagged", &ScanSummary::flagged)
+      .def_readonly("boxes", &ScanSummary::boxes)
+      .def_readonly("errors", &ScanSummary::errors)
+      .def_readonly("skipped", &ScanSummary::skipped)
+      .def("__repr__", [](const ScanSummary& self) {
+        return py::str("ScanSummary(frames={}, flagged={}, boxes={}, errors={}, skipped={})")
+            .format(self.frames, self.flagged, self.boxes, self.errors, self.skipped);
+      });
+  m.def(
+      "scan",
+      [](const Detector& detector, const std::vector<Path>& paths, const ScanOptions& options,
+         const py::function& on_result, py::handle progress) {
+        const auto report = [&](const FrameResult& result) {
+          const py::gil_scoped_acquire gil;
+          on_result(to_text(result.source), result.frame, result.seconds,
+                    to_arrays(result.detections), to_text(result.error));
+        };
+        const std::vector<std::string> sources(paths.begin(), paths.end());
+        const ProgressCallback tick = to_progress(progress);
+        return without_gil([&] { return scan(detector, sources, options, report, tick); });
+      },
+      "detector"_a, "sources"_a, "options"_a, "on_result"_a, "progress"_a);
+}
+
+}  // namespace
+}  // namespace firesight::python
+
+PYBIND11_MODULE(_pipeline, m) {
+  pybind11::module_::import("firesight._core");
+  firesight::python::bind_images(m);
+  firesight::python::bind_detect(m);
+  firesight::python::bind_scan(m);
+}

@@ -1,0 +1,42 @@
+# Finds the system libraries, or stops with the line that installs them. Nothing is downloaded.
+
+find_package(Threads REQUIRED)
+find_package(fmt QUIET)
+find_package(nlohmann_json QUIET)
+find_package(ZLIB QUIET)
+set(needed fmt nlohmann_json ZLIB)
+
+if(FIRESIGHT_MEDIA)
+  find_package(OpenCV QUIET COMPONENTS core imgproc imgcodecs)
+  find_package(JPEG QUIET)
+  find_package(CURL 7.85 QUIET)
+  find_package(PkgConfig QUIET)
+  if(PkgConfig_FOUND)
+    pkg_check_modules(FFmpeg QUIET IMPORTED_TARGET libavformat>=59 libavcodec libavutil libswscale)
+  endif()
+  list(APPEND needed OpenCV JPEG CURL FFmpeg)
+endif()
+
+if(SKBUILD)
+  find_package(Python QUIET COMPONENTS Interpreter Development.Module)
+  list(APPEND needed Python)
+endif()
+
+set(missing)
+foreach(package IN LISTS needed)
+  if(NOT ${package}_FOUND)
+    list(APPEND missing ${package})
+  endif()
+endforeach()
+if(missing)
+  file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/debian-packages.txt packages)
+  list(JOIN packages " " packages)
+  list(JOIN missing ", " missing)
+  message(FATAL_ERROR "firesight needs ${missing}. On Debian or Ubuntu, run:\n"
+                      "  sudo apt-get install ${packages}\n")
+endif()
+
+if(FIRESIGHT_NN)
+  find_package(OpenMP REQUIRED)
+  include(${CMAKE_CURRENT_LIST_DIR}/LibTorch.cmake)
+endif()

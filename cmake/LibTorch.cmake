@@ -1,0 +1,23 @@
+# Defines the target LibTorch from LibTorch_ROOT, or else from Python's torch package.
+# find_package(Torch) is of no use: with a CUDA wheel it demands a CUDA toolkit, which we do not need.
+
+if(NOT LibTorch_ROOT)
+  if(NOT Python_EXECUTABLE)
+    find_package(Python QUIET COMPONENTS Interpreter)
+  endif()
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} -c
+            "import importlib.util as u; print(u.find_spec('torch').submodule_search_locations[0])"
+    OUTPUT_VARIABLE LibTorch_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+if(NOT EXISTS "${LibTorch_ROOT}/lib/libtorch_cpu.so")
+  message(FATAL_ERROR "firesight needs LibTorch 2.11 or later. Run\n  pip install torch\n"
+                      "or pass -DLibTorch_ROOT=FOLDER, or -DFIRESIGHT_NN=OFF to do without.")
+endif()
+
+add_library(LibTorch INTERFACE IMPORTED)
+target_include_directories(LibTorch INTERFACE ${LibTorch_ROOT}/include)
+# libtorch.so brings in the CUDA kernels. We name none of its symbols, so the linker would drop it.
+target_link_libraries(LibTorch INTERFACE
+  "-Wl,--push-state,--no-as-needed,${LibTorch_ROOT}/lib/libtorch.so,--pop-state"
+  ${LibTorch_ROOT}/lib/libtorch_cpu.so ${LibTorch_ROOT}/lib/libc10.so OpenMP::OpenMP_CXX)

@@ -1,0 +1,65 @@
+"""The recipe for smoke.safetensors. models/README.md describes the data and the result.
+
+    .venv/bin/python models/train_smoke.py DATA
+
+Run it again to resume. It reads train splits only; score_smoke.py reads the others.
+"""
+
+import argparse
+import zlib
+from pathlib import Path
+
+import firesight as fs
+
+CREDIT = (
+    "Trained on HPWREN frames (University of California San Diego, https://www.hpwren.ucsd.edu/) "
+    "with boxes from SmokeyNet (Dewangan et al., 2022), and on the collections that firesight's "
+    "NOTICE file lists."
+)
+# Three camera views. They show four fires that no other training view shows.
+HELD_OUT_CAMERAS = {"hpwren-wc-e", "hpwren-lo-s", "hpwren-om-w"}
+
+
+def splits(data: Path) -> tuple[list[fs.Dataset], list[fs.Dataset]]:
+    """The sets to train on, and those that choose the checkpoint and the threshold."""
+    varied, boxes, negatives = (
+        fs.load_dataset(data / name / "train.json")
+        for name in ("smoke-varied", "smoke/boxes", "smoke/negatives")
+    )
+    a_seventh = {scene for scene in varied.scenes if zlib.crc32(scene.encode()) % 7 == 0}
+    pairs = [
+        varied.hold_out(a_seventh),
+        boxes.hold_out(HELD_OUT_CAMERAS),
+        negatives.hold_out(HELD_OUT_CAMERAS),
+    ]
+    return [kept for kept, _ in pairs], [held_out for _, held_out in pairs]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds smoke and smoke-varied")
+    parser.add_argument("--run", type=Path, default=Path("runs/smoke"))
+    parser.add_argument("--out", type=Path, default=Path(__file__).with_name("smoke.safetensors"))
+    options = parser.parse_args()
+
+    training, held_out = splits(options.data)
+    result = fs.train(
+        training,
+        options.run,
+        val=held_out,
+        epochs=6,  # with 20, the held-out scores peak early and then fall
+        validations=3,
+        blend=0.3,
+        # The tower frames are many, but show few fires and fewer views.
+        dataset_weights=[1, 0.6, 0.15],
+    )
+    print(*result.history, sep="\n")
+    model = fs.Model.load(result.best)
+    if not model.calibrated:
+        raise SystemExit("int8 lost accuracy on the held-out scenes, or this CPU lacks VNNI")
+    model.provenance |= {"credit": CREDIT, "recipe": "models/train_smoke.py"}
+    model.save(options.out, compact=True)
+
+
+if __name__ == "__main__":
+    main()

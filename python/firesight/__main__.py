@@ -1,0 +1,5 @@
+import sys
+
+from firesight.cli import main
+
+sys.exit(main())

@@ -1,0 +1,115 @@
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firesight._core import Dataset, Detector, ImageLoader, Progress, _Path, _Pixels, _Rows
+
+@final
+class Architecture:
+    channels: int
+    first_level: int
+    last_level: int
+    class_convs: int
+    box_convs: int
+    batch_norm_eps: float
+    nms_iou: float
+    short_side: int
+    long_side: int
+    enlarge: bool
+    def __init__(self, form: str = ..., backbone: str = ...) -> None: ...
+    @property
+    def form(self) -> str: ...
+    @property
+    def backbone(self) -> str: ...
+
+@final
+class Model:
+    threshold: float
+    provenance: dict[str, str]
+    def __init__(
+        self,
+        architecture: Architecture,
+        class_names: Sequence[str],
+        category_ids: Sequence[int] = ...,
+        seed: int = ...,
+    ) -> None: ...
+    @staticmethod
+    def load(path: _Path) -> Model: ...
+    @staticmethod
+    def bundled() -> Model: ...
+    def save(self, path: _Path, *, compact: bool = False) -> None: ...
+    def load_backbone(self, path: _Path) -> None: ...
+    def load_state_dict(self, path: _Path) -> None: ...
+    def calibrate(self, images: Sequence[_Pixels]) -> None: ...
+    def outputs(self, image: _Pixels) -> dict[str, NDArray[np.float32]]: ...
+    def losses(self, batch: Sequence[tuple[_Pixels, _Rows]]) -> dict[str, float]: ...
+    @property
+    def calibrated(self) -> bool: ...
+    @property
+    def architecture(self) -> Architecture: ...
+    @property
+    def class_names(self) -> list[str]: ...
+    @property
+    def category_ids(self) -> list[int]: ...
+
+@final
+class AugmentOptions:
+    crop_sizes: list[int]
+    zoom: float
+    colour: float
+    mosaic: float
+    blend: float
+
+@final
+class TrainOptions:
+    architecture: Architecture
+    backbone_weights: _Path
+    start: Model | None
+    epochs: float
+    batch_size: int
+    learning_rate: float
+    backbone_rate: float
+    weight_decay: float
+    frozen_stages: int
+    dataset_weights: list[float]
+    augment: AugmentOptions
+    seed: int
+    validations: int
+    hold_out: float
+    max_false_alarm_rate: float
+    checkpoint_seconds: float
+    device: str
+    precision: str
+    threads: int
+
+@final
+class Validation:
+    step: int
+    loss: float
+    ap: float
+    ap50: float
+    ap33: float
+    threshold: float
+
+@final
+class TrainResult:
+    best: Path
+    last: Path
+    history: list[Validation]
+    best_validation: Validation
+    steps: int
+    resumed_at: int
+    flat_boxes: int
+
+def load_detector(model: Model, device: str, precision: str, threads: int) -> Detector: ...
+def train(
+    training: list[Dataset],
+    validation: list[Dataset],
+    folder: _Path,
+    loader: ImageLoader,
+    options: TrainOptions,
+    progress: Callable[[Progress], object] | None,
+) -> TrainResult: ...

@@ -1,0 +1,50 @@
+from collections.abc import Callable, Sequence
+from typing import TypeAlias, final
+
+from firesight._core import Detector, ImageLoader, Progress, _Arrays, _Path, _Pixels, _Rows
+
+_Picture: TypeAlias = _Path | bytes | _Pixels
+
+image_loader: ImageLoader
+
+@final
+class ScanOptions:
+    threshold: float | None
+    tile: int
+    timeout_seconds: float
+    jsonl: _Path
+    coco: _Path
+    annotations: _Path
+    draw: _Path
+
+@final
+class ScanSummary:
+    frames: int
+    flagged: int
+    boxes: int
+    errors: int
+    skipped: int
+
+def read_picture(picture: _Picture) -> _Pixels: ...
+def write_image(path: _Path, image: _Pixels) -> None: ...
+def draw(image: _Pixels, detections: _Rows, class_names: list[str]) -> _Pixels: ...
+def render_scene(
+    width: int, height: int, seed: int, smoke: bool
+) -> tuple[_Pixels, tuple[float, float, float, float]]: ...
+def detect(
+    detector: Detector,
+    picture: _Picture,
+    threshold: float | None,
+    reference: _Picture | None,
+    tile: int,
+) -> _Arrays: ...
+def detect_all(
+    detector: Detector, pictures: tuple[_Picture, ...], threshold: float | None, tile: int
+) -> list[_Arrays]: ...
+def scan(
+    detector: Detector,
+    sources: Sequence[_Path],
+    options: ScanOptions,
+    on_result: Callable[[str, int, float | None, _Arrays, str], None],
+    progress: Callable[[Progress], object] | None,
+) -> ScanSummary: ...

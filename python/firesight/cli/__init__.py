@@ -1,0 +1,69 @@
+"""The `firesight` command."""
+
+import argparse
+import io
+import re
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from firesight import _core
+from firesight.cli import detect, train
+
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """0 when all input was read, 1 when some was not, and 2 for a wrong call."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # file names need not be UTF-8
+    # A service manager's stop keeps partial results and checkpoints, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        options = _parser(arguments).parse_args(arguments)
+        status: int = options.run(options)
+    except _core.Error as error:
+        print(f"firesight: {error}", file=sys.stderr)
+        return 2 if isinstance(error, _core.UsageError) else 1
+    except KeyboardInterrupt as interrupt:
+        print("firesight: interrupted.", *interrupt.args, file=sys.stderr)
+        return INTERRUPTED
+    return status
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """argparse repeats the arguments it does not know, which may be a camera's URL."""
+        super().error(re.sub(r"\w+://\S+", lambda url: _core.redact(url[0]), message))
+
+
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="firesight",
+        description="Find wildfire smoke in camera images. Without a command, it searches a "
+        "sample that it renders itself.",
+    )
+    parser.add_argument("--version", action="version", version=f"firesight {_core.__version__}")
+    parser.add_argument(
+        "--cmake-dir",
+        action="store_const",
+        dest="run",
+        const=_print_cmake_dir,
+        default=detect.run_sample,
+        help="print the folder to give CMake as firesight_DIR",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, command in {"detect": detect, "train": train}.items():
+        subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
+        subparser.set_defaults(run=command.run)
+        if name in arguments[:1]:  # a command's defaults come from C++, which takes time to load
+            command.add_arguments(subparser)
+    return parser
+
+
+def _print_cmake_dir(options: argparse.Namespace) -> int:
+    print(Path(_core.__file__).parent / "lib" / "cmake" / "firesight")
+    return 0

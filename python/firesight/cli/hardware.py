@@ -1,0 +1,18 @@
+"""The options that say where a network runs."""
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser, precisions: list[str]) -> None:
+    group = parser.add_argument_group("hardware")
+    group.add_argument("--device", default="auto", help="auto (CUDA if present), cpu, cuda, cuda:N")
+    group.add_argument("--precision", default="auto", choices=["auto", *precisions])
+    group.add_argument("--threads", type=whole, default=0, metavar="N", help="default: all cores")
+
+
+def whole(text: str) -> int:
+    """An integer that fits in C++; its range is checked there."""
+    value = int(text)
+    if abs(value) >= 2**31:
+        raise ValueError(text)
+    return value

@@ -1,0 +1,133 @@
+"""Train a detector on COCO data. The same command again resumes."""
+
+import argparse
+import sys
+import time
+
+from firesight._core import Progress, UsageError, load_dataset
+from firesight.cli import hardware
+from firesight.progress import Bars
+from firesight.training import train
+
+_SETTINGS = {
+    "epochs": "an epoch draws as many samples as there are images",
+    "batch_size": "samples in a step",
+    "learning_rate": "AdamW's peak rate",
+    "backbone_rate": "the backbone's rate, as a share of that",
+    "weight_decay": "AdamW's weight decay",
+    "frozen_stages": "ResNet stages that stay fixed beside the stem; -1 trains all",
+    "seed": "decides the first weights and every sample",
+    "validations": "how many times to validate",
+    "hold_out": "without --val, the share set aside by scene",
+    "max_false_alarm_rate": "the share of each validation set's empty images that may be flagged",
+    "checkpoint_seconds": "the most work that a kill can lose",
+}
+_AUGMENTATION = {
+    "zoom": "scale varies by up to this factor",
+    "colour": "strength of colour changes",
+    "mosaic": "share of samples made of four images",
+    "blend": "share of samples seen through an image without boxes",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    from firesight.nn import TrainOptions
+
+    add = parser.add_argument
+    add("data", nargs="+", metavar="TRAIN.json", help="COCO files; images without boxes count too")
+    add("--val", nargs="+", default=[], metavar="VAL.json", help="default: a share of the above")
+    add("--images", nargs="+", metavar="DIR", help="image folders: one for all, or one a file")
+    add("--out", default="runs/train", metavar="DIR", help="for checkpoints (default: %(default)s)")
+    add("--dataset-weights", nargs="+", type=float, default=[], metavar="W", help="one a file")
+    add("-q", "--quiet", action="store_true", help="print errors only")
+
+    add = parser.add_argument_group("model").add_argument
+    add("--form", choices=["light", "standard"], help="of RetinaNet (default: light)")
+    add("--backbone", choices=["resnet18", "resnet50"], help="default: resnet18")
+    add("--weights", default="imagenet", help="the backbone's: imagenet, none, a hub name or path")
+    add("--start", metavar="MODEL", help="fine-tune this model instead; 'bundled' is the smoke one")
+
+    defaults = TrainOptions()
+    for title, settings, owner in (
+        ("training", _SETTINGS, defaults),
+        ("augmentation", _AUGMENTATION, defaults.augment),
+    ):
+        add = parser.add_argument_group(title).add_argument
+        for name, meaning in settings.items():
+            default = getattr(owner, name)
+            flag, text = "--" + name.replace("_", "-"), f"{meaning} (default: {default:g})"
+            add(flag, type=type(default), default=default, metavar="N", help=text)
+    add("--crop-sizes", nargs="+", type=int, default=[], metavar="N", help="the samples' sides")
+    hardware.add_arguments(parser, ["fp32", "bf16"])
+
+
+def run(options: argparse.Namespace) -> int:
+    from firesight.nn import Architecture
+
+    files = options.data + options.val
+    folders = options.images or [None]
+    if len(folders) not in (1, len(files)):
+        raise UsageError(f"--images needs one folder, or one for each of the {len(files)} files")
+    sets = [load_dataset(file, folders[i % len(folders)]) for i, file in enumerate(files)]
+    shape = {name: value for name in ("form", "backbone") if (value := getattr(options, name))}
+    names = [*_SETTINGS, *_AUGMENTATION, "dataset_weights", "crop_sizes"]
+    names += ["device", "precision", "threads"]
+    with _Log(options.quiet) as log:
+        try:
+            result = train(
+                sets[: len(options.data)],
+                options.out,
+                val=sets[len(options.data) :],
+                architecture=Architecture(**shape) if shape else None,
+                weights=None if options.weights == "none" else options.weights,
+                start=options.start,
+                progress=log,
+                **{name: getattr(options, name) for name in names},
+            )
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("The same command goes on from here.") from None
+    if options.quiet:
+        return 0
+    if result.resumed_at:
+        print(f"Resumed at step {result.resumed_at} of {result.steps}.")
+    if result.flat_boxes:
+        print(f"Boxes left out for having no area: {result.flat_boxes}")
+    print("   step   loss     AP   AP50   AP33  threshold")
+    for row in result.history:
+        mark = "  best" if row.step == result.best_validation.step else ""
+        scores = "".join(f"{value:7.3f}" for value in (row.loss, row.ap, row.ap50, row.ap33))
+        print(f"{row.step:7}{scores}{row.threshold:11.3f}{mark}")
+    print(f"Use it with: firesight detect PHOTOS --model {result.best}")
+    return 0
+
+
+class _Log(Bars):
+    """Bars on a terminal, and one line for each hundredth of the run in a log file."""
+
+    def __init__(self, quiet: bool) -> None:
+        super().__init__(disable=quiet or None)
+        self._lines = not quiet and not sys.stderr.isatty()
+        self._first: tuple[int, float] | None = None
+        self._percent = -1
+
+    def __call__(self, progress: Progress) -> None:
+        super().__call__(progress)
+        if not self._lines or progress.stage != "train":
+            return
+        self._first = self._first or (progress.done, time.monotonic())
+        percent = 100 * progress.done // progress.total
+        if percent == self._percent:
+            return
+        self._percent = percent
+        step, started = self._first
+        line = self._tqdm.format_meter(
+            progress.done,
+            progress.total,
+            time.monotonic() - started,
+            ncols=0,
+            prefix="train",
+            unit="step",
+            postfix=progress.detail,
+            initial=step,
+        )
+        print(line, file=sys.stderr, flush=True)

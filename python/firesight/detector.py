@@ -1,0 +1,241 @@
+"""Detectors and their results."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firesight import _core
+from firesight.hub import StrPath, locate
+from firesight.images import Picture, Pixels, read_image, to_native
+
+if TYPE_CHECKING:
+    from firesight._nn import Model
+    from firesight._pipeline import ScanSummary
+
+
+AnyPicture = TypeVar("AnyPicture", bound=Picture)
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """One picture's boxes, highest score first."""
+
+    xyxy: NDArray[np.float32]  #: N x 4 corners, in pixels of the upright, full-size picture.
+    scores: NDArray[np.float32]
+    labels: NDArray[np.int64]  #: Indices into `class_names`.
+    class_names: list[str]
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __str__(self) -> str:
+        rows = (
+            f"{self.class_names[label]} {score:.2f} at {[round(value) for value in box]}"
+            for box, score, label in self._rows()
+        )
+        return ", ".join(rows) or "no boxes"
+
+    def __repr__(self) -> str:
+        return f"Detections({self})"
+
+    def draw(self, picture: Picture) -> Pixels:
+        """A copy of the picture with these boxes on it."""
+        from firesight import _pipeline
+
+        return _pipeline.draw(read_image(picture), self._rows(), self.class_names)
+
+    def _rows(self) -> list[tuple[list[float], float, int]]:
+        columns = self.xyxy.tolist(), self.scores.tolist(), self.labels.tolist()
+        return list(zip(*columns, strict=True))
+
+
+@dataclass(frozen=True)
+class FrameResult:
+    """One picture or video frame of a scan."""
+
+    source: str  #: A path, or a URL without its secrets.
+    frame: int  #: Counts a video's frames; 0 for a picture.
+    seconds: float | None  #: A video frame's time.
+    detections: Detections | None  #: None, and never empty, where the frame could not be read.
+    error: str | None
+
+
+class Detector:
+    """Finds boxes in pictures. Get one from `load_detector`. Threads may share it."""
+
+    def __init__(self, native: _core.Detector) -> None:
+        self._native = native
+
+        self._class_names = native.info.class_names
+
+    @property
+    def class_names(self) -> list[str]:
+        return list(self._class_names)
+
+    @property
+    def threshold(self) -> float:
+        """The score that a box needs unless a call says otherwise."""
+        return self._native.info.threshold
+
+    @property
+    def device(self) -> str:
+        return self._native.info.device
+
+    @property
+    def precision(self) -> str:
+        return self._native.info.precision
+
+    @property
+    def threads(self) -> int:
+        return self._native.info.threads
+
+    def __repr__(self) -> str:
+        return (
+            f"Detector({self.class_names}, threshold={self.threshold:.2f}, "
+            f"device={self.device!r}, precision={self.precision!r}, threads={self.threads})"
+        )
+
+    @overload
+    def detect(
+        self,
+        picture: list[AnyPicture] | tuple[AnyPicture, ...],
+        *,
+        threshold: float | None = None,
+        reference: Picture | None = None,
+        tile: int | bool = False,
+    ) -> list[Detections]: ...
+
+    @overload
+    def detect(
+        self,
+        picture: Picture,
+        *,
+        threshold: float | None = None,
+        reference: Picture | None = None,
+        tile: int | bool = False,
+    ) -> Detections: ...
+
+    def detect(
+        self,
+        picture: Picture | list[AnyPicture] | tuple[AnyPicture, ...],
+        *,
+        threshold: float | None = None,
+        reference: Picture | None = None,
+        tile: int | bool = False,
+    ) -> Detections | list[Detections]:
+        """Search a path, an http(s) URL, encoded bytes, an RGB uint8 array or a PIL image.
+
+        A list gives a list, and is faster than a loop. `reference` is an earlier frame of the same
+        camera and size (for a list: one for all, or a list); RetinaNet models do not look at it.
+        `tile` also searches overlapping tiles: True, or their side in pixels.
+        """
+        side = _tile_side(tile)
+        if isinstance(picture, list | tuple):
+            return self._detect_all(picture, threshold, reference, side)
+        source = to_native(picture)
+        earlier = None if reference is None else to_native(reference)
+        if isinstance(source, np.ndarray) and isinstance(earlier, np.ndarray | None):
+            return self._wrap(self._native.detect(source, threshold, earlier, side))
+
+        from firesight import _pipeline
+
+        return self._wrap(_pipeline.detect(self._native, source, threshold, earlier, side))
+
+    def scan(
+        self,
+        sources: StrPath | Iterable[StrPath],
+        *,
+        threshold: float | None = None,
+        tile: int | bool = False,
+        jsonl: StrPath | None = None,
+        coco: StrPath | None = None,
+        annotations: StrPath | None = None,
+        draw: StrPath | None = None,
+        timeout: float | None = None,
+        on_result: Callable[[FrameResult], object] | None = None,
+        progress: Callable[[_core.Progress], object] | None = None,
+    ) -> ScanSummary:
+        """Search files, folders, video and URLs, as `firesight detect` does.
+
+        What cannot be read does not raise: it is counted in `errors` and given to `on_result`.
+        """
+        from firesight import _pipeline
+
+        options = _pipeline.ScanOptions()
+        options.threshold = threshold
+        options.tile = _tile_side(tile)
+        if timeout is not None:
+            options.timeout_seconds = timeout
+        paths = {"jsonl": jsonl, "coco": coco, "annotations": annotations, "draw": draw}
+        for name, path in paths.items():
+            setattr(options, name, path or "")
+
+        def report(
+            source: str, frame: int, seconds: float | None, found: _core._Arrays, error: str
+        ) -> None:
+            if on_result is not None:
+                detections = None if error else self._wrap(found)
+                on_result(FrameResult(source, frame, seconds, detections, error or None))
+
+        names = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+        return _pipeline.scan(self._native, names, options, report, progress)
+
+    def _detect_all(
+        self,
+        pictures: list[AnyPicture] | tuple[AnyPicture, ...],
+        threshold: float | None,
+        reference: Picture | None,
+        tile: int,
+    ) -> list[Detections]:
+        from firesight import _pipeline
+
+        if reference is None:
+            sources = tuple(map(to_native, pictures))
+            found = _pipeline.detect_all(self._native, sources, threshold, tile)
+            return [self._wrap(arrays) for arrays in found]
+        earlier = reference if isinstance(reference, list | tuple) else [reference] * len(pictures)
+        if len(earlier) != len(pictures):
+            raise _core.UsageError(f"{len(pictures)} pictures, but {len(earlier)} reference frames")
+        return [
+            self.detect(picture, threshold=threshold, reference=frame, tile=tile)
+            for picture, frame in zip(pictures, earlier, strict=True)
+        ]
+
+    def _wrap(self, arrays: _core._Arrays) -> Detections:
+        return Detections(*arrays, self.class_names)
+
+
+def _tile_side(tile: int | bool) -> int:
+    return _core.DEFAULT_TILE if tile is True else int(tile)
+
+
+def load_model(model: StrPath | Model | None) -> Model:
+    """A file, a folder or a hub name; None or "bundled" is the bundled smoke model."""
+    from firesight.nn import Model
+
+    if model is None or model == "bundled":
+        return Model.bundled()
+    return model if isinstance(model, Model) else Model.load(locate(model))
+
+
+def load_detector(
+    model: StrPath | Model | None = None,
+    *,
+    device: str = "auto",
+    precision: str = "auto",
+    threads: int = 0,
+) -> Detector:
+    """The bundled smoke model, or one from a file, a folder or a hub name.
+
+    `device` is "auto" (CUDA when present), "cpu", "cuda" or "cuda:N". `precision` is "auto" (int8
+    where the model and the CPU allow it), "fp32" or "int8". `threads` 0 uses every core.
+    """
+    from firesight import nn
+
+    return Detector(nn._load_detector(load_model(model), device, precision, threads))

@@ -1,0 +1,74 @@
+"""Pictures as height x width x 3 arrays of uint8 RGB."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firesight._core import Error, UsageError
+from firesight.hub import StrPath
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+Pixels = NDArray[np.uint8]
+#: A path or http(s) URL, a file's bytes, an RGB array or a PIL image.
+Picture: TypeAlias = "StrPath | bytes | bytearray | memoryview | Pixels | PIL.Image.Image"
+
+
+def read_image(picture: Picture) -> Pixels:
+    """A picture as a viewer shows it: upright, and over white."""
+    from firesight import _pipeline
+
+    return _pipeline.read_picture(to_native(picture))
+
+
+def write_image(path: StrPath, image: Pixels) -> None:
+    """PNG if the name ends in .png, and JPEG otherwise."""
+    from firesight import _pipeline
+
+    _pipeline.write_image(path, np.ascontiguousarray(image))
+
+
+def render_scene(
+    width: int = 640, height: int = 480, *, seed: int = 0, smoke: bool = True
+) -> tuple[Pixels, tuple[float, float, float, float]]:
+    """A computer-made landscape to try things on, and the box of its plume."""
+    from firesight import _pipeline
+
+    return _pipeline.render_scene(width, height, seed, smoke)
+
+
+def to_native(picture: Picture) -> StrPath | bytes | Pixels:
+    """One of the three forms that the C++ side takes."""
+    if isinstance(picture, str | bytes | os.PathLike):
+        return picture
+    if isinstance(picture, bytearray | memoryview):
+        return bytes(picture)
+    if isinstance(picture, np.ndarray):
+        return np.ascontiguousarray(picture)
+    pillow = sys.modules.get("PIL.Image")
+    if pillow is not None and isinstance(picture, pillow.Image):
+        return _from_pillow(picture)
+    raise UsageError(
+        "a picture must be a path, a URL, encoded bytes, an RGB array or a PIL image, "
+        f"not {type(picture).__name__}"
+    )
+
+
+def _from_pillow(picture: "PIL.Image.Image") -> Pixels:
+    from PIL import Image, ImageOps
+
+    try:
+        upright = ImageOps.exif_transpose(picture)
+    except OSError as error:
+        raise Error(f"{getattr(picture, 'filename', '') or 'the PIL image'}: {error}") from error
+    if upright.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
+        levels = np.rint(np.asarray(upright) / 257).clip(0, 255)
+        upright = Image.fromarray(levels.astype(np.uint8))
+    if upright.has_transparency_data:
+        white = Image.new("RGBA", upright.size, "white")
+        upright = Image.alpha_composite(white, upright.convert("RGBA"))
+    return np.asarray(upright.convert("RGB"))

@@ -1,0 +1,38 @@
+"""Models and training options. Importing this loads LibTorch."""
+
+import ctypes
+import importlib.metadata
+
+from firesight._core import TORCH_VERSION
+
+_torch = importlib.metadata.distribution("torch")
+_installed = _torch.version.partition("+")[0]
+if _installed != TORCH_VERSION:
+    raise ImportError(
+        f"firesight was built with torch {TORCH_VERSION}, but {_installed} is installed. Run "
+        f"`pip install torch=={TORCH_VERSION}`, or build firesight again with "
+        "`pip install --no-build-isolation`."
+    )
+
+# The library alone: `import torch` would add a second or two to every start.
+ctypes.CDLL(str(_torch.locate_file("torch/lib/libtorch.so")))
+
+from firesight._nn import (  # noqa: E402
+    Architecture,
+    Model,
+    TrainOptions,
+    TrainResult,
+    Validation,
+)
+from firesight._nn import load_detector as _load_detector  # noqa: E402
+from firesight._nn import train as _train  # noqa: E402
+
+__all__ = [
+    "Architecture",
+    "Model",
+    "TrainOptions",
+    "TrainResult",
+    "Validation",
+    "_load_detector",
+    "_train",
+]

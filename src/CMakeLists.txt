@@ -1,0 +1,52 @@
+add_library(firesight INTERFACE)
+add_library(firesight::firesight ALIAS firesight)
+install(TARGETS firesight EXPORT firesightTargets)
+
+# A shared library from every source file in the folder of its name.
+function(add_component name)
+  cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
+  set(target firesight_${name})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${target} SHARED ${sources})
+  add_library(firesight::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH "$ORIGIN")
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  # Header-only fmt, because torch's headers hold another version that shadows the system's.
+  target_link_libraries(${target}
+    PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE} fmt::fmt-header-only Threads::Threads)
+  target_link_libraries(firesight INTERFACE ${target})
+  install(TARGETS ${target} EXPORT firesightTargets)
+endfunction()
+
+add_component(core PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+# Fused multiply-adds would round differently from pycocotools.
+target_compile_options(firesight_core PRIVATE -ffp-contract=off)
+
+if(FIRESIGHT_MEDIA)
+  add_component(media PUBLIC firesight_core
+    PRIVATE opencv_core opencv_imgproc opencv_imgcodecs JPEG::JPEG PkgConfig::FFmpeg)
+  add_component(net PUBLIC firesight_core PRIVATE CURL::libcurl)
+  add_component(pipeline PUBLIC firesight_media firesight_net)
+endif()
+
+if(FIRESIGHT_NN)
+  add_component(nn PUBLIC firesight_core PRIVATE LibTorch nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  target_precompile_headers(firesight_nn PRIVATE nn/torch.hpp)
+
+  set(model ${PROJECT_SOURCE_DIR}/models/smoke.safetensors)
+  set_source_files_properties(nn/bundled_model.cpp PROPERTIES
+    COMPILE_DEFINITIONS FIRESIGHT_BUNDLED_MODEL="${model}" OBJECT_DEPENDS ${model}
+    SKIP_PRECOMPILE_HEADERS ON)
+
+  # A wheel finds torch beside itself: the one it was built with is deleted after the build.
+  if(SKBUILD)
+    set_property(TARGET firesight_nn APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../../torch/lib")
+  endif()
+  if(NOT SKBUILD_STATE STREQUAL "wheel")
+    set_property(TARGET firesight_nn APPEND PROPERTY INSTALL_RPATH ${LibTorch_ROOT}/lib)
+  endif()
+endif()

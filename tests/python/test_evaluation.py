@@ -1,0 +1,127 @@
+"""COCO files and scores, against pycocotools."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+import firesight as fs
+
+
+def write(path, value):
+    path.write_text(json.dumps(value))
+    return path
+
+
+def tiny(**annotation):
+    box = {"id": 1, "image_id": 1, "category_id": 3, "bbox": [1, 2, 30, 40]} | annotation
+    images, categories = [{"id": 1, "file_name": "a.jpg"}], [{"id": 3, "name": "smoke"}]
+    return {"images": images, "categories": categories, "annotations": [box]}
+
+
+def guesses(truth, draw):
+    """On a coarse grid, so that scores and overlaps tie."""
+    results = []
+    for annotation in truth["annotations"]:
+        for _ in range(draw.randrange(4)):
+            box = [max(0, value + 4 * draw.randint(-2, 2)) for value in annotation["bbox"]]
+            image = annotation["image_id"] if draw.random() < 0.8 else truth["images"][0]["id"]
+            ids = {"image_id": image, "category_id": annotation["category_id"]}
+            results.append(ids | {"bbox": box, "score": round(draw.random(), 1)})
+    return results
+
+
+def assert_same_as_pycocotools(truth_path, results_path, ious=()):
+    truth = COCO(truth_path)
+    theirs = COCOeval(truth, truth.loadRes(str(results_path)), "bbox")
+    if ious:
+        theirs.params.iouThrs = np.array(ious)
+    theirs.evaluate()
+    theirs.accumulate()
+    theirs.summarize()
+    ours = fs.evaluate(truth_path, results_path, iou_thresholds=ious)
+    np.testing.assert_array_equal(ours.precision, theirs.eval["precision"])
+    np.testing.assert_array_equal(ours.recall, theirs.eval["recall"])
+    np.testing.assert_allclose(ours.stats, theirs.stats, atol=1e-12, rtol=0)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_cases_with_crowds_ties_and_empty_classes(tmp_path, seed):
+    draw = random.Random(seed)
+    ids = [str(i) if seed % 4 == 0 else i for i in draw.sample(range(50), 12)]
+    truth = {"images": [{"id": i} for i in ids], "categories": [{"id": i} for i in (7, 0, 3)]}
+    truth["annotations"] = []
+    for i in range(1, draw.choice([20, 200, 900])):
+        box = [8 * draw.randrange(6), 8 * draw.randrange(6)]
+        box += [draw.choice([8, 32, 33.3, 96, 120]) for _ in "wh"]
+        extra = {"area": box[2] * box[3] * draw.choice([1, 0.5]), "iscrowd": draw.random() < 0.1}
+        owner = {"image_id": draw.choice(ids[1:]), "category_id": draw.choice([0, 7])}
+        truth["annotations"].append({"id": i, "bbox": box} | extra | owner)
+    paths = write(tmp_path / "t.json", truth), write(tmp_path / "r.json", guesses(truth, draw))
+    assert_same_as_pycocotools(*paths, ious=[0.33, 0.5] if seed % 3 == 0 else ())
+
+
+def test_nemos_real_file(data, tmp_path):
+    path = data / "smoke/nemo/density/dg/annotations/annotation_val.json"
+    truth = json.loads(path.read_text())
+    for number, annotation in enumerate(truth["annotations"], 1):
+        annotation["id"] = number  # pycocotools cannot match an id of 0
+    results = write(tmp_path / "r.json", guesses(truth, random.Random(0)))
+    assert_same_as_pycocotools(write(tmp_path / "t.json", truth), results)
+
+
+def test_annotation_id_zero_and_empty_results_get_the_right_answer(tmp_path):
+    truth = write(tmp_path / "t.json", tiny(id=0))
+    perfect = write(tmp_path / "r.json", [tiny(score=1)["annotations"][0]])
+    assert fs.evaluate(truth, perfect).stats[0] == pytest.approx(1)
+    assert fs.evaluate(truth, write(tmp_path / "r.json", [])).stats[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (json.dumps(tiny(bbox=[20, 20, -5, 10])), r"annotations\[0\] \(id 1\).*-5 x 10"),
+        (json.dumps(tiny(bbox=[1, 2, 3])), r"must be \[x, y, width, height\]"),
+        (json.dumps(tiny(bbox=[1, 2, "N/A", 4])), 'must hold numbers, but has "N/A"'),
+        (json.dumps(tiny(image_id="1")), 'no image has the id "1"'),
+        (json.dumps(tiny(category_id=1)), "no category has the id 1"),
+        (json.dumps(tiny(bbox=[float("nan")] * 4)), "line 1, column"),
+        (json.dumps(tiny())[:50], "parse error"),
+        ("[" * 100_000 + "]" * 100_000, "not a COCO annotation file"),
+        ('{"images": [' + "[" * 100_000 + "]" * 100_000 + "]}", r"images\[0\]"),
+        ("", "parse error"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, text, cause):
+    (tmp_path / "bad.json").write_text(text)
+    with pytest.raises(fs.Error, match=rf"bad\.json: .*{cause}"):
+        fs.load_dataset(tmp_path / "bad.json")
+
+
+def test_a_file_as_windows_saves_it(tmp_path):
+    content = tiny(category_id=3.0, bbox=["1", "2", "30.5", "40"])
+    content["images"][0]["file_name"] = "day 1\\é.jpg"
+    text = json.dumps(content, indent=2, ensure_ascii=False).replace("\n", "\r\n")
+    (tmp_path / "t.json").write_bytes(text.encode("utf-8-sig"))
+    data = fs.load_dataset(tmp_path / "t.json", images=tmp_path)
+    assert (data.num_boxes, data.class_names) == (1, ["smoke"])
+    assert data.paths == [tmp_path / "day 1" / "é.jpg"]
+    (tmp_path / "t.json").write_bytes(text.encode("utf-16"))
+    with pytest.raises(fs.Error, match="UTF-16"):
+        fs.load_dataset(tmp_path / "t.json")
+
+
+def test_images_are_found_nearby_but_never_guessed(tmp_path):
+    (tmp_path / "annotations").mkdir()
+    path = write(tmp_path / "annotations" / "instances.json", tiny())
+    (tmp_path / "train2017").mkdir()
+    (tmp_path / "train2017" / "a.jpg").touch()
+    assert fs.load_dataset(path).paths == [tmp_path / "train2017" / "a.jpg"]
+    (tmp_path / "val2017").mkdir()
+    (tmp_path / "val2017" / "a.jpg").touch()
+    with pytest.raises(fs.Error, match="name the folder"):
+        _ = fs.load_dataset(path).paths

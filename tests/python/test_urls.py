@@ -1,0 +1,105 @@
+"""URLs, against a server of the tests' own on loopback."""
+
+import base64
+import signal
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from test_video import H264, film
+
+import firesight as fs
+
+LOGIN = "admin:hunter2"
+
+
+class Camera(BaseHTTPRequestHandler):
+    def do_GET(self):
+        name = self.path[1:].partition("?")[0]
+        body = self.server.files.get(name)
+        if self.headers["Authorization"] != "Basic " + base64.b64encode(LOGIN.encode()).decode():
+            self.reply(401, b"", {"WWW-Authenticate": 'Basic realm="camera"'})
+        elif name == "silent":
+            self.server.stalled.set()
+            self.server.closing.wait(60)
+        elif name == "moved":
+            self.reply(302, b"", {"Location": "/smoke.jpg"})
+        elif name == "dropped":
+            self.reply(200, self.server.files["smoke.jpg"], {"Content-Length": "999999"})
+        else:
+            self.reply(404 if body is None else 200, body or b"", {})
+
+    def reply(self, status, body, headers):
+        self.send_response(status)
+        for key, value in ({"Content-Length": str(len(body))} | headers).items():
+            self.send_header(key, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def camera(photo):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Camera)
+    data = photo.read_bytes()
+    server.files = {"smoke.jpg": data, "half.jpg": data[:5000], "empty.jpg": b""}
+    server.files["login"] = b"<!doctype html><title>Please log in to this camera</title>"
+    server.stalled, server.closing = threading.Event(), threading.Event()
+    server.url = f"http://{LOGIN}@127.0.0.1:{server.server_port}/"
+    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    yield server
+    server.closing.set()
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_url_gives_the_boxes_of_its_file(camera, detect, detector, photo):
+    result = detect(photo, camera.url + "smoke.jpg", camera.url + "moved")
+    assert result.status == 0
+    assert [row["boxes"] for row in result.rows] == [result.rows[0]["boxes"]] * 3
+    assert str(detector.detect(camera.url + "smoke.jpg")) == str(detector.detect(photo))
+    assert (fs.read_image(camera.url + "smoke.jpg") == fs.read_image(photo)).all()
+
+
+def test_video_at_a_url(camera, detect):
+    path = film("clip.mp4", *H264, "-movflags", "faststart")
+    camera.files["clip"] = path.read_bytes()
+    remote, local = detect(camera.url + "clip"), detect(path)
+    assert remote.status == 0
+    assert [row["boxes"] for row in remote.rows] == [row["boxes"] for row in local.rows]
+
+
+def test_failures_are_named_and_secrets_appear_nowhere(
+    camera, cli, detect, detector, tmp_path, capfd
+):
+    causes = {
+        "half.jpg": "cut short",
+        "empty.jpg": "empty",
+        "login": "web page",
+        "gone": "HTTP 404",
+        "dropped": "partial file",
+        "silent": "no answer for 1 s",
+    }
+    urls = [f"{camera.url}{name}?token=hunter2" for name in [*causes, "smoke.jpg"]]
+    urls += [camera.url.replace("http", "rtsp"), camera.url.replace("admin", "guest")]
+    result = detect(*urls, "--timeout", 1, "--draw", "out", "--coco", "coco.json")
+    assert result.status == 1
+    for row, cause in zip(result.rows, causes.values(), strict=False):
+        assert cause in row["error"]
+    assert [row["status"] for row in result.rows[-3:]] == ["ok", "error", "error"]
+    with pytest.raises(fs.Error, match="HTTP 404") as caught:
+        detector.detect(camera.url + "gone")
+    shown = [result.text, result.out, result.err, caught.value, *capfd.readouterr()]
+    for wrong_call in ([urls[0]], ["detect", "a.jpg", "--model", urls[0]]):
+        shown.append(cli(*wrong_call).err)
+    shown += [(tmp_path / "coco.json").read_text(), *tmp_path.rglob("*")]
+    assert "hunter2" not in str(shown)
+
+
+def test_ctrl_c_ends_a_wait_for_a_silent_camera(camera, spawn):
+    process = spawn("detect", camera.url + "silent", "--timeout", 1000)
+    assert camera.stalled.wait(60)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == 130

@@ -1,0 +1,68 @@
+"""A firesight model's network built from torchvision's parts: the oracle of the tests, and what
+the benchmark exports for other runtimes."""
+
+import torch
+import torchvision
+from safetensors.torch import load_file
+from torchvision.models.detection import RetinaNet
+from torchvision.models.detection.anchor_utils import AnchorGenerator
+from torchvision.models.detection.backbone_utils import BackboneWithFPN
+from torchvision.ops import FrozenBatchNorm2d
+from torchvision.ops.feature_pyramid_network import LastLevelP6P7
+
+
+class OnlyP6(LastLevelP6P7):
+    def __init__(self, channels):
+        super().__init__(channels, channels)
+        del self.p7
+
+    def forward(self, pyramid, stages, names):
+        return [*pyramid, self.p6(pyramid[-1])], [*names, "p6"]
+
+
+def build(architecture, classes, **options):
+    """With torchvision's own first weights."""
+    resnet = getattr(torchvision.models, architecture.backbone)(norm_layer=FrozenBatchNorm2d)
+    stages = range(architecture.first_level - 1, 5)
+    width, standard = architecture.channels, architecture.form == "standard"
+    backbone = BackboneWithFPN(
+        resnet,
+        {f"layer{stage}": str(stage) for stage in stages},
+        [resnet.inplanes >> (4 - stage) for stage in stages],
+        width,
+        LastLevelP6P7(width, width) if architecture.last_level == 7 else OnlyP6(width),
+    )
+    if not standard:
+        sizes = [(5 << level,) for level in range(2, architecture.last_level + 1)]
+        options["anchor_generator"] = AnchorGenerator(sizes, [(1.0,)] * len(sizes))
+    net = RetinaNet(backbone, classes, **options)
+    del net.head.classification_head.conv[architecture.class_convs :]
+    del net.head.regression_head.conv[architecture.box_convs :]
+    return net.eval()
+
+
+def load(path, architecture, classes):
+    """With the weights of a firesight model file."""
+    tensors = load_file(path)
+    net = build(architecture, classes)
+    net.load_state_dict(
+        {name: tensors[name] * tensors.get(name + ".scale", 1) for name in net.state_dict()}
+    )
+    return net
+
+
+class Dense(torch.nn.Module):
+    """From 1 x H x W x 3 RGB bytes, with sides that are multiples of 32, to logits and deltas."""
+
+    def __init__(self, net):
+        super().__init__()
+        self.net = net
+
+    def forward(self, pixels):
+        mean, deviation = (
+            255 * torch.tensor(values).view(3, 1, 1)
+            for values in (self.net.transform.image_mean, self.net.transform.image_std)
+        )
+        x = (pixels.float().permute(0, 3, 1, 2) - mean) / deviation
+        outputs = self.net.head(list(self.net.backbone(x).values()))
+        return outputs["cls_logits"][0], outputs["bbox_regression"][0]
