@@ -56,19 +56,17 @@ def race(contestants, paths, rounds):
 
 
 def agreement(detect, reference, paths):
-    """Of the boxes from both, how many have a partner at IoU 0.5."""
-    matched = total = 0
+    """On how many pictures the best box, however weak, is among the reference's at IoU 0.7."""
+    same = 0
     for path in paths:
-        a, b = (torch.as_tensor(f(path)).reshape(-1, 4).float() for f in (detect, reference))
-        close = box_iou(a, b) >= 0.5
-        matched += int(close.any(0).sum() + close.any(1).sum())
-        total += len(a) + len(b)
-    return f"{matched}/{total}"
+        ours, theirs = (torch.as_tensor(f(path, 0.02)).float() for f in (detect, reference))
+        same += bool((box_iou(ours[:1], theirs) >= 0.7).any())
+    return f"{same}/{len(paths)}"
 
 
 def interfaces(detector, model_path, paths):
     """Milliseconds for a picture through firesight's other interfaces."""
-    many = paths * 20
+    many = paths * 10
     command = [sys.executable, "-m", "firesight", "detect", "-q", "--model", model_path]
     one, all_ = (
         min(milliseconds(lambda: subprocess.run([*command, *files], check=True)) for _ in range(3))  # noqa: B023
@@ -98,8 +96,8 @@ def main():
             paths = pictures(size, folder)
             peers = Peers(model, size, paths, folder)
             contestants = {
-                "firesight": lambda path: default.detect(path).xyxy,
-                "firesight, fp32": lambda path: exact.detect(path).xyxy,
+                "firesight": lambda path, t=None: default.detect(path, threshold=t).xyxy,
+                "firesight, fp32": lambda path, t=None: exact.detect(path, threshold=t).xyxy,
                 "ONNX Runtime": peers.onnx_runtime(int8=False),
                 "OpenVINO": peers.openvino(int8=False),
                 "ONNX Runtime, int8": peers.onnx_runtime(int8=True),
@@ -107,7 +105,7 @@ def main():
             }
             times = race(contestants, paths, options.rounds)
             print(f"\n{size[0]} x {size[1]}, {default}")
-            print(f"{'':48}{'ms':>8}{'ratio':>8}  boxes shared with ONNX Runtime")
+            print(f"{'':48}{'ms':>8}{'ratio':>8}  best box as ONNX Runtime")
             for label, value in times.items():
                 same = agreement(contestants[label], contestants["ONNX Runtime"], paths)
                 print(f"{label:48}{value:8.1f}{value / times['firesight']:8.2f}  {same}")

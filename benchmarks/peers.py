@@ -81,12 +81,10 @@ class Peers:
         return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)[None]
 
     def _pipeline(self, network):
-        floor = np.log(self._threshold / (1 - self._threshold))
-
-        def detect(path):
+        def detect(path, threshold=self._threshold):
             bgr = cv2.imread(str(path))
             logits, deltas = network(self._prepare(bgr))
-            chosen = np.flatnonzero(logits >= floor)
+            chosen = np.flatnonzero(logits >= np.log(threshold / (1 - threshold)))
             anchors, deltas = self._anchors[chosen], deltas[chosen] / 2
             unit = anchors[:, 2:] - anchors[:, :2]
             centre = anchors[:, :2] + unit * (0.5 + deltas[:, :2])
