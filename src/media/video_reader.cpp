@@ -104,7 +104,10 @@ class VideoReader::State {
     av_dict_free(&settings);
     format_.reset(format);
     check_read(status, "open it as a picture or video");
-    waiting_since_ = Clock::now();
+    // FFmpeg listens to a live stream for a while to learn its layout. That is not silence.
+    constexpr std::chrono::seconds kListening{2};
+    if (remote_) format->max_analyze_duration = kListening.count() * AV_TIME_BASE;
+    waiting_since_ = Clock::now() + kListening;
     check_read(avformat_find_stream_info(format, nullptr), "read the video");
   }
 

@@ -1,6 +1,7 @@
 """URLs, against a server of the tests' own on loopback."""
 
 import base64
+import contextlib
 import signal
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -22,6 +23,14 @@ class Camera(BaseHTTPRequestHandler):
         elif name == "silent":
             self.server.stalled.set()
             self.server.closing.wait(60)
+        elif name == "live":
+            self.send_response(200)
+            self.send_header("Content-Length", sum(map(len, self.server.files["live"])))
+            self.end_headers()
+            with contextlib.suppress(ConnectionError):
+                for part in self.server.files["live"]:
+                    self.wfile.write(part)
+                    self.server.closing.wait(0.1)
         elif name == "moved":
             self.reply(302, b"", {"Location": "/smoke.jpg"})
         elif name == "dropped":
@@ -69,6 +78,14 @@ def test_video_at_a_url(camera, detect):
     remote, local = detect(camera.url + "clip"), detect(path)
     assert remote.status == 0
     assert [row["boxes"] for row in remote.rows] == [row["boxes"] for row in local.rows]
+
+
+def test_a_stream_that_arrives_in_real_time_is_not_taken_for_silent(camera, detect):
+    data = film("clip.ts", "-c:v", "libx264", "-g", 1).read_bytes()
+    step = len(data) // 20 + 1
+    camera.files["live"] = [data[start : start + step] for start in range(0, len(data), step)]
+    result = detect(camera.url + "live", "--timeout", 1)
+    assert (result.status, len(result.rows)) == (0, 20)
 
 
 def test_failures_are_named_and_secrets_appear_nowhere(
