@@ -1,4 +1,4 @@
-"""The figures of the model card, on splits that chose nothing.
+"""The figures of the model card, on splits that the model was not trained on.
 
 .venv/bin/python models/score_smoke.py DATA [MODEL]
 """
