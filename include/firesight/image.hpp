@@ -27,6 +27,8 @@ FIRESIGHT_API void check_image_size(int64_t width, int64_t height);
 
 /// Carries a box from an image of size `from` to the same image resized to `to`.
 FIRESIGHT_API Box rescale(const Box& box, Size from, Size to);
+/// The same for each box. Between equal sizes they stay as they are.
+FIRESIGHT_API Detections rescale(Detections detections, Size from, Size to);
 
 /// Pixels that somebody else owns.
 struct ImageView {

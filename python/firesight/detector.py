@@ -72,11 +72,9 @@ class Detector:
     def __init__(self, native: _core.Detector) -> None:
         self._native = native
 
-        self._class_names = native.info.class_names
-
     @property
     def class_names(self) -> list[str]:
-        return list(self._class_names)
+        return self._native.info.class_names
 
     @property
     def threshold(self) -> float:

@@ -20,6 +20,12 @@ Box rescale(const Box& box, Size from, Size to) {
   return intersection(box.scaled(target.x2 / source.x2, target.y2 / source.y2), target);
 }
 
+Detections rescale(Detections detections, Size from, Size to) {
+  if (from == to) return detections;
+  for (Detection& detection : detections) detection.box = rescale(detection.box, from, to);
+  return detections;
+}
+
 Image::Image(Size size) : size_(size) {
   check_image_size(size.width, size.height);
   pixels_ = std::make_shared_for_overwrite<uint8_t[]>(stride() * size.height);

@@ -25,11 +25,8 @@ class NetworkDetector final : public Detector {
     const ThreadScope threads(choose_threads(query.threads));
     const Size size = input_size(query.image.size);
     if (size == query.image.size) return network_->predict(query.image, query.threshold);
-    Detections found = network_->predict(resize(query.image, size), query.threshold);
-    for (Detection& detection : found) {
-      detection.box = rescale(detection.box, size, query.image.size);
-    }
-    return found;
+    return rescale(network_->predict(resize(query.image, size), query.threshold), size,
+                   query.image.size);
   }
 
  private:

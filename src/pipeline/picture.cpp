@@ -94,10 +94,7 @@ Image read_picture(const Picture& picture) {
 
 Detections detect_reduced(const Detector& detector, const ImageView& pixels, Size full_size,
                           const DetectOptions& options) {
-  Detections found = detector.detect(pixels, options);
-  if (pixels.size == full_size) return found;
-  for (Detection& detection : found) detection.box = rescale(detection.box, pixels.size, full_size);
-  return found;
+  return rescale(detector.detect(pixels, options), pixels.size, full_size);
 }
 
 Detections detect(const Detector& detector, const Picture& picture, const DetectOptions& options,
