@@ -54,8 +54,13 @@ using Detections = std::vector<Detection>;
 /// Puts the highest score first. Equal scores keep their order.
 FIRESIGHT_API void sort_by_score(Detections& detections);
 
+inline constexpr int kMaxBoxes = 100;
+
 /// Greedy non-maximum suppression: drops each box that overlaps a better one of its class by more
 /// than `max_iou`, and stops at `limit` boxes.
-FIRESIGHT_API Detections nms(Detections detections, float max_iou, int limit = 100);
+FIRESIGHT_API Detections nms(Detections detections, float max_iou, int limit = kMaxBoxes);
+
+/// The same whatever the classes, so that a plume gets one density.
+FIRESIGHT_API Detections nms_across_classes(Detections detections, float max_iou);
 
 }  // namespace firesight

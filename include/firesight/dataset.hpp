@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -32,6 +33,10 @@ struct CocoBox {
             static_cast<float>(y + height)};
   }
 };
+
+/// Whether a class only fills a place: "N/A" for an unused id, or "dummy" for the mark that Nemo
+/// puts on empty images, in either case. A network may learn one, but no detector reports it.
+FIRESIGHT_API bool is_placeholder(std::string_view class_name);
 
 struct Annotation {
   CocoBox box;

@@ -24,6 +24,11 @@ Split partition(const Dataset& data, const IsHeld& is_held) {
 
 }  // namespace
 
+bool is_placeholder(std::string_view class_name) {
+  const std::string name = lower(class_name);
+  return name == "n/a" || name == "dummy";
+}
+
 int64_t Dataset::num_boxes() const {
   int64_t count = 0;
   for (const LabelledImage& image : images) count += std::ssize(image.annotations);
