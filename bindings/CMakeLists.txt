@@ -2,6 +2,9 @@ find_package(pybind11 3 CONFIG REQUIRED)
 
 # One extension module for each folder, so that Python loads torch and OpenCV only when needed.
 foreach(name core pipeline nn)
+  if(NOT TARGET firesight::${name})
+    continue()
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   pybind11_add_module(_${name} NO_EXTRAS ${sources})
   target_include_directories(_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

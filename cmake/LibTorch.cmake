@@ -21,3 +21,16 @@ target_include_directories(LibTorch INTERFACE ${LibTorch_ROOT}/include)
 target_link_libraries(LibTorch INTERFACE
   "-Wl,--push-state,--no-as-needed,${LibTorch_ROOT}/lib/libtorch.so,--pop-state"
   ${LibTorch_ROOT}/lib/libtorch_cpu.so ${LibTorch_ROOT}/lib/libc10.so OpenMP::OpenMP_CXX)
+
+# CUDA graphs alone need CUDA's headers. They come with a CUDA wheel of torch, or with a toolkit.
+file(GLOB wheel_headers ${LibTorch_ROOT}/../nvidia/*/include ${LibTorch_ROOT}/../triton/backends/nvidia/include)
+foreach(header cuda_runtime_api.h crt/host_defines.h)
+  string(MAKE_C_IDENTIFIER ${header} name)
+  find_path(${name} ${header} HINTS ${wheel_headers} $ENV{CUDA_HOME}/include /usr/local/cuda/include NO_CACHE)
+endforeach()
+if(EXISTS ${LibTorch_ROOT}/lib/libtorch_cuda.so AND cuda_runtime_api_h AND crt_host_defines_h)
+  add_library(LibTorchCuda INTERFACE IMPORTED)
+  target_include_directories(LibTorchCuda INTERFACE ${cuda_runtime_api_h} ${crt_host_defines_h})
+  target_link_libraries(LibTorchCuda INTERFACE
+    LibTorch ${LibTorch_ROOT}/lib/libtorch_cuda.so ${LibTorch_ROOT}/lib/libc10_cuda.so)
+endif()

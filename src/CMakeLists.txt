@@ -34,7 +34,8 @@ if(FIRESIGHT_MEDIA)
 endif()
 
 if(FIRESIGHT_NN)
-  add_component(nn PUBLIC firesight_core PRIVATE LibTorch nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  add_component(nn PUBLIC firesight_core PRIVATE LibTorch nlohmann_json::nlohmann_json ZLIB::ZLIB
+                ${CMAKE_DL_LIBS})
   target_precompile_headers(firesight_nn PRIVATE nn/torch.hpp)
 
   set(model ${PROJECT_SOURCE_DIR}/models/smoke.safetensors)
@@ -42,11 +43,20 @@ if(FIRESIGHT_NN)
     COMPILE_DEFINITIONS FIRESIGHT_BUNDLED_MODEL="${model}" OBJECT_DEPENDS ${model}
     SKIP_PRECOMPILE_HEADERS ON)
 
+  set(torch_users firesight_nn)
+  if(TARGET LibTorchCuda)
+    add_library(firesight_cuda MODULE cuda/graph.cpp)
+    target_include_directories(firesight_cuda PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+    target_link_libraries(firesight_cuda PRIVATE LibTorchCuda)
+    install(TARGETS firesight_cuda DESTINATION ${CMAKE_INSTALL_LIBDIR})
+    list(APPEND torch_users firesight_cuda)
+  endif()
+
   # A wheel finds torch beside itself: the one it was built with is deleted after the build.
   if(SKBUILD)
-    set_property(TARGET firesight_nn APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../../torch/lib")
+    set_property(TARGET ${torch_users} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../../torch/lib")
   endif()
   if(NOT SKBUILD_STATE STREQUAL "wheel")
-    set_property(TARGET firesight_nn APPEND PROPERTY INSTALL_RPATH ${LibTorch_ROOT}/lib)
+    set_property(TARGET ${torch_users} APPEND PROPERTY INSTALL_RPATH ${LibTorch_ROOT}/lib)
   endif()
 endif()

@@ -1,4 +1,5 @@
 #include "convert.hpp"
+#include "firesight/assignment.hpp"
 #include "firesight/evaluation.hpp"
 #include "firesight/url.hpp"
 
@@ -33,6 +34,7 @@ void bind_detector(py::module_& m) {
 
   py::class_<DetectorInfo>(m, "DetectorInfo")
       .def_readonly("class_names", &DetectorInfo::class_names)
+      .def_readonly("category_ids", &DetectorInfo::category_ids)
       .def_readonly("threshold", &DetectorInfo::threshold)
       .def_readonly("threads", &DetectorInfo::threads)
       .def_readonly("device", &DetectorInfo::device)
@@ -51,6 +53,15 @@ void bind_detector(py::module_& m) {
           },
           "image"_a, "threshold"_a, "reference"_a, "tile"_a);
   m.attr("DEFAULT_TILE") = kDefaultTile;
+  m.def("is_placeholder", &is_placeholder, "class_name"_a);
+  m.def(
+      "assign",
+      [](const py::array_t<double, py::array::c_style | py::array::forcecast>& costs) {
+        if (costs.ndim() != 2) throw UsageError("the costs must be a matrix");
+        return assign({costs.data(), static_cast<size_t>(costs.size())},
+                      static_cast<int>(costs.shape(0)), static_cast<int>(costs.shape(1)));
+      },
+      "costs"_a, "The (row, column) pairs of least total cost.");
 }
 
 void bind_dataset(py::module_& m) {

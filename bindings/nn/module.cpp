@@ -1,16 +1,34 @@
-#include "convert.hpp"
-#include "firesight/train.hpp"
+#include "firesight/model.hpp"
+#include "nn/parts.hpp"
 
 namespace firesight::python {
 namespace {
 
-using namespace py::literals;
-using Path = std::filesystem::path;
+using Batch = std::vector<std::pair<py::array, DetectionRows>>;
+using Classes = std::map<int64_t, std::string>;
+
+py::array to_numpy(const FloatArray& array) {
+  return py::array_t<float>(array.shape, array.values.data());
+}
+
+py::dict to_numpy(const std::map<std::string, FloatArray>& arrays) {
+  py::dict result;
+  for (const auto& [name, array] : arrays) result[py::str(name)] = to_numpy(array);
+  return result;
+}
+
+std::vector<Example> to_examples(const Batch& batch) {
+  std::vector<Example> examples;
+  examples.reserve(batch.size());
+  for (const auto& [image, rows] : batch) examples.push_back({to_view(image), to_detections(rows)});
+  return examples;
+}
 
 void bind_architecture(py::module_& m) {
   const Architecture usual;
-  py::class_<Architecture>(m, "Architecture", "A RetinaNet's layout and input size.")
-      .def(py::init(&Architecture::preset), "form"_a = usual.form, "backbone"_a = usual.backbone)
+  py::class_<Architecture>(m, "Architecture", "A detector's layout and input size.")
+      .def(py::init(&Architecture::preset), "form"_a = usual.form, "backbone"_a = "")
+      .def_property_readonly("network", &Architecture::network)
       .def_readonly("form", &Architecture::form)
       .def_readonly("backbone", &Architecture::backbone)
       .def_readwrite("channels", &Architecture::channels)
@@ -22,7 +40,17 @@ void bind_architecture(py::module_& m) {
       .def_readwrite("nms_iou", &Architecture::nms_iou)
       .def_readwrite("short_side", &Architecture::short_side)
       .def_readwrite("long_side", &Architecture::long_side)
-      .def_readwrite("enlarge", &Architecture::enlarge);
+      .def_readwrite("enlarge", &Architecture::enlarge)
+      .def_readwrite("proposals", &Architecture::proposals)
+      .def_readwrite("dilated", &Architecture::dilated)
+      .def_readwrite("queries", &Architecture::queries)
+      .def_readwrite("encoder_layers", &Architecture::encoder_layers)
+      .def_readwrite("decoder_layers", &Architecture::decoder_layers)
+      .def_readwrite("heads", &Architecture::heads)
+      .def_readwrite("feedforward", &Architecture::feedforward)
+      .def_readwrite("dropout", &Architecture::dropout)
+      .def_readwrite("auxiliary_losses", &Architecture::auxiliary_losses)
+      .def_readwrite("norm_between_layers", &Architecture::norm_between_layers);
 }
 
 // Methods that change a model keep the GIL or work on a copy, so that threads may share one.
@@ -31,7 +59,28 @@ void bind_model(py::module_& m) {
       .def(py::init<Architecture, std::vector<std::string>, std::vector<int64_t>, uint64_t>(),
            "architecture"_a, "class_names"_a, "category_ids"_a = std::vector<int64_t>{},
            "seed"_a = 0)
-      .def_static("load", &Model::load, "path"_a, ReleaseGil())
+      .def_static(
+          "load",
+          [](const Path& path, const Classes& classes, std::optional<bool> dilated) {
+            return Model::load(path, {classes, dilated});
+          },
+          "path"_a, "classes"_a = Classes{}, "dilated"_a = py::none(), ReleaseGil())
+      .def_static("_from_state_dict",
+                  [](const std::map<std::string, py::array_t<float, py::array::c_style>>& arrays,
+                     const std::string& args, const Path& name, const Classes& classes,
+                     std::optional<bool> dilated) {
+                    TensorFile state;
+                    state.metadata["args"] = args;
+                    for (const auto& [key, array] : arrays) {
+                      state.tensors[key] = {"F32",
+                                            {array.shape(), array.shape() + array.ndim()},
+                                            {reinterpret_cast<const char*>(array.data()),
+                                             static_cast<size_t>(array.nbytes())}};
+                    }
+                    return without_gil([&] {
+                      return Model::from_state_dict(state, name.string(), {classes, dilated});
+                    });
+                  })
       .def_static("bundled", &Model::bundled, ReleaseGil())
       .def(
           "save",
@@ -39,6 +88,9 @@ void bind_model(py::module_& m) {
             self.save(path, compact ? Storage::kCompact : Storage::kExact);
           },
           "path"_a, py::kw_only(), "compact"_a = false)
+      .def("export_transformers", &Model::export_transformers, "folder"_a)
+      .def("export_torchvision", &Model::export_torchvision, "path"_a)
+      .def("transfer", &Model::transfer, "source"_a)
       .def("load_backbone", &Model::load_backbone, "path"_a)
       .def("load_state_dict", &Model::load_state_dict, "path"_a)
       .def(
@@ -55,98 +107,66 @@ void bind_model(py::module_& m) {
       .def(
           "outputs",
           [](const Model& self, const py::array& image) {
-            py::dict arrays;
-            for (const auto& [name, array] : self.outputs(to_view(image))) {
-              arrays[py::str(name)] = py::array_t<float>(array.shape, array.values.data());
-            }
-            return arrays;
+            return to_numpy(self.outputs(to_view(image)));
           },
           "image"_a)
       .def(
           "losses",
-          [](const Model& self, const std::vector<std::pair<py::array, DetectionRows>>& batch) {
-            std::vector<Example> examples;
-            examples.reserve(batch.size());
-            for (const auto& [image, rows] : batch) {
-              examples.push_back({to_view(image), to_detections(rows)});
-            }
-            return self.losses(examples);
+          [](const Model& self, const Batch& batch) { return self.losses(to_examples(batch)); },
+          "batch"_a)
+      .def(
+          "gradients",
+          [](const Model& self, const Batch& batch) {
+            const std::vector<Example> examples = to_examples(batch);
+            const Model copy = self;  // autograd refuses to run under the GIL
+            return to_numpy(without_gil([&] { return copy.gradients(examples); }));
           },
           "batch"_a)
+      .def("_attention",
+           [](const Model& self, const py::array& image,
+              const std::vector<std::array<float, 2>>& points, std::optional<float> threshold) {
+             const ImageView view = to_view(image);
+             const Model copy = self;
+             const Attention seen =
+                 without_gil([&] { return copy.attention(view, points, threshold); });
+             return py::make_tuple(to_arrays(seen.detections), to_numpy(seen.decoder),
+                                   to_numpy(seen.encoder));
+           })
+      .def_property_readonly("num_parameters", &Model::num_parameters)
       .def_property_readonly("calibrated", &Model::calibrated)
       .def_property_readonly("architecture", &Model::architecture, py::return_value_policy::copy)
       .def_property_readonly("class_names", &Model::class_names)
       .def_property_readonly("category_ids", &Model::category_ids)
       .def_readwrite("threshold", &Model::threshold)
       .def_readwrite("provenance", &Model::provenance);
-
-  m.def(
-      "load_detector",
-      [](Model model, const std::string& device, const std::string& precision, int threads) {
-        return without_gil([&] { return load_detector(model, {device, precision, threads}); });
-      },
-      "model"_a, "device"_a, "precision"_a, "threads"_a);
 }
 
-void bind_training(py::module_& m) {
-  py::class_<AugmentOptions>(m, "AugmentOptions")
-      .def_readwrite("crop_sizes", &AugmentOptions::crop_sizes)
-      .def_readwrite("zoom", &AugmentOptions::zoom)
-      .def_readwrite("colour", &AugmentOptions::colour)
-      .def_readwrite("mosaic", &AugmentOptions::mosaic)
-      .def_readwrite("blend", &AugmentOptions::blend);
-  py::class_<TrainOptions>(m, "TrainOptions")
-      .def(py::init())
-      .def_readwrite("architecture", &TrainOptions::architecture)
-      .def_readwrite("backbone_weights", &TrainOptions::backbone_weights)
-      .def_readwrite("start", &TrainOptions::start)
-      .def_readwrite("epochs", &TrainOptions::epochs)
-      .def_readwrite("batch_size", &TrainOptions::batch_size)
-      .def_readwrite("learning_rate", &TrainOptions::learning_rate)
-      .def_readwrite("backbone_rate", &TrainOptions::backbone_rate)
-      .def_readwrite("weight_decay", &TrainOptions::weight_decay)
-      .def_readwrite("frozen_stages", &TrainOptions::frozen_stages)
-      .def_readwrite("dataset_weights", &TrainOptions::dataset_weights)
-      .def_readwrite("augment", &TrainOptions::augment)
-      .def_readwrite("seed", &TrainOptions::seed)
-      .def_readwrite("validations", &TrainOptions::validations)
-      .def_readwrite("hold_out", &TrainOptions::hold_out)
-      .def_readwrite("max_false_alarm_rate", &TrainOptions::max_false_alarm_rate)
-      .def_readwrite("checkpoint_seconds", &TrainOptions::checkpoint_seconds)
-      .def_readwrite("device", &TrainOptions::device)
-      .def_readwrite("precision", &TrainOptions::precision)
-      .def_readwrite("threads", &TrainOptions::threads);
-  py::class_<Validation>(m, "Validation")
-      .def_readonly("step", &Validation::step)
-      .def_readonly("loss", &Validation::loss)
-      .def_readonly("ap", &Validation::ap)
-      .def_readonly("ap50", &Validation::ap50)
-      .def_readonly("ap33", &Validation::ap33)
-      .def_readonly("threshold", &Validation::threshold)
-      .def("__repr__", [](const Validation& self) {
-        return py::str(
-                   "Validation(step={}, loss={:.3f}, ap={:.3f}, ap50={:.3f}, ap33={:.3f}, "
-                   "threshold={:.3f})")
-            .format(self.step, self.loss, self.ap, self.ap50, self.ap33, self.threshold);
-      });
-  py::class_<TrainResult>(m, "TrainResult")
-      .def_readonly("best", &TrainResult::best)
-      .def_readonly("last", &TrainResult::last)
-      .def_readonly("history", &TrainResult::history)
-      .def_readonly("best_validation", &TrainResult::best_validation)
-      .def_readonly("steps", &TrainResult::steps)
-      .def_readonly("resumed_at", &TrainResult::resumed_at)
-      .def_readonly("flat_boxes", &TrainResult::flat_boxes);
+void bind_running(py::module_& m) {
   m.def(
-      "train",
-      [](const std::vector<Dataset>& training, const std::vector<Dataset>& validation,
-         const Path& folder, const Loader& images, const TrainOptions& options,
-         py::handle progress) {
-        const ProgressCallback tick = to_progress(progress);
-        return without_gil(
-            [&] { return train(training, validation, folder, images.load, options, tick); });
+      "load_detector",
+      [](Model model, const std::string& device, const std::string& precision, int threads,
+         std::optional<float> nms) {
+        return without_gil([&] { return load_detector(model, {device, precision, threads, nms}); });
       },
-      "training"_a, "validation"_a, "folder"_a, "loader"_a, "options"_a, "progress"_a);
+      "model"_a, "device"_a, "precision"_a, "threads"_a, "nms"_a);
+  m.def(
+      "detect_frames",
+      [](const Detector& detector, py::capsule frames, std::optional<float> threshold, int tile) {
+        if (frames.name() != std::string_view("dltensor"))
+          throw UsageError("not a fresh DLPack capsule");
+        auto* tensor = frames.get_pointer<DLManagedTensor>();
+        frames.set_name("used_dltensor");
+        const DetectOptions options{
+            .threshold = threshold, .tile = tile, .progress = to_progress()};
+        py::list results;
+        for (const auto& found :
+             without_gil([&] { return detect_frames(detector, tensor, options); })) {
+          results.append(to_arrays(found));
+        }
+        return results;
+      },
+      "detector"_a, "frames"_a, "threshold"_a, "tile"_a);
+  m.attr("NEMO_NMS_IOU") = kNemoNmsIou;
 }
 
 }  // namespace
@@ -156,5 +176,6 @@ PYBIND11_MODULE(_nn, m) {
   pybind11::module_::import("firesight._core");
   firesight::python::bind_architecture(m);
   firesight::python::bind_model(m);
+  firesight::python::bind_running(m);
   firesight::python::bind_training(m);
 }

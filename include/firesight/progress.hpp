@@ -8,7 +8,7 @@
 namespace firesight {
 
 struct Progress {
-  std::string stage;   ///< "detect", "check", "train", "validate" or "fetch".
+  std::string stage;   ///< "detect", "check", "transfer", "train", "validate", ...
   int64_t done = 0;    ///< Units of the stage finished so far.
   int64_t total = 0;   ///< 0 where unknown.
   std::string detail;  ///< A few words to show beside a bar.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,19 +25,35 @@ struct AugmentOptions {
   double blend = 0.3;   ///< Share of samples seen through an image without boxes.
 };
 
-struct TrainOptions {
+/// The processes that train one model together, each on its share of every batch. The result is
+/// that of one process, but for rounding. Rank 0 alone validates and uses the folder.
+struct Team {
+  int rank = 0;
+  int size = 1;
+  /// Replaces a DLPack tensor's values with their sum over all processes, and calls its deleter.
+  std::function<void(DLManagedTensor*)> sum{};
+};
+
+struct FIRESIGHT_API TrainOptions {
   /// What to build when `start` is unset.
   Architecture architecture{};
-  /// ImageNet weights for it (see Model::load_backbone). Empty: random, and no stage is frozen.
+  /// ImageNet weights for it (see Model::load_backbone). With neither these nor `transfer`, the
+  /// weights are random and no stage is frozen.
   std::filesystem::path backbone_weights{};
+  /// A detector of other classes to take weights from (see Model::transfer).
+  std::optional<Model> transfer{};
   /// A model to fine-tune. It must have the data's classes.
   std::optional<Model> start{};
 
   double epochs = 30;  ///< An epoch draws as many samples as there are training images.
-  int batch_size = 8;
-  double learning_rate = 1e-3;  ///< AdamW's peak; a warm-up comes before it and a cosine after.
-  double backbone_rate = 0.15;  ///< The backbone's learning rate, as a share of that.
-  double weight_decay = 0.05;
+  int batch_size = 8;  ///< Over all of a team's processes.
+  // Unset, these four follow the network:            RetinaNet  Faster R-CNN  DETR
+  std::optional<double> learning_rate{};      //      1e-3       2e-4          1e-4
+  std::optional<double> backbone_rate{};      //      0.15       0.15          0.1
+  std::optional<double> weight_decay{};       //      0.05       0.05          1e-4
+  std::optional<double> max_gradient_norm{};  //      10         10            0.1
+  // The first is AdamW's peak, with a warm-up before it and a cosine after. The second is the
+  // backbone's rate as a share of that.
   int frozen_stages = 1;  ///< The stem and this many ResNet stages stay fixed. -1: none.
   /// How often each training set is drawn from. Empty: in proportion to its images.
   std::vector<double> dataset_weights{};
@@ -50,9 +67,13 @@ struct TrainOptions {
 
   double checkpoint_seconds = 120;  ///< The most work that a kill can lose.
   std::string device = "auto";
-  /// "auto" (bf16 on a CPU that has it), "bf16" or "fp32". Weights are always fp32.
+  /// "auto" (bf16 where the hardware has it), "bf16" or "fp32". Weights are always fp32.
   std::string precision = "auto";
   int threads = 0;  ///< 0: as many as LibTorch would use.
+  Team team{};
+
+  /// These options with `start`'s architecture, and with every unset number filled in.
+  [[nodiscard]] TrainOptions resolved() const;
 };
 
 /// AP values are means over the validation sets that have boxes.
@@ -70,13 +91,15 @@ struct TrainResult {
   int64_t steps = 0;
   int64_t resumed_at = 0;  ///< The step this call began from.
   int64_t flat_boxes = 0;  ///< Training boxes left out for having no area inside their image.
+  std::vector<std::string> reset;  ///< The tensors that `transfer` did not supply.
 };
 
 /// Trains a detector and keeps best.safetensors and last.safetensors in `folder`. Classes are
 /// matched by name across the sets. Every image is checked before the first step.
 ///
 /// Where `folder` holds a run with the same data and settings, that run goes on and ends with the
-/// weights of an unbroken one. Any other run there is an error, and is left as it is.
+/// weights of an unbroken one. Any other run there is an error, and is left as it is. In a team,
+/// every process makes the same call, and only rank 0's result has a history.
 FIRESIGHT_API TrainResult train(const std::vector<Dataset>& training,
                                 const std::vector<Dataset>& validation,
                                 const std::filesystem::path& folder, const ImageLoader& load_image,

@@ -14,9 +14,11 @@ from firesight._core import (
     __version__,
     load_dataset,
 )
+from firesight.attention import Attention, attend
 from firesight.detector import Detections, Detector, FrameResult, load_detector
 from firesight.evaluation import evaluate
 from firesight.images import read_image, render_scene, write_image
+from firesight.models import load_model
 from firesight.training import train
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ else:
 
 # Architecture and Model are left out, as `import *` would load LibTorch for them.
 __all__ = [
+    "Attention",
     "Dataset",
     "Detections",
     "Detector",
@@ -43,9 +46,11 @@ __all__ = [
     "Progress",
     "UsageError",
     "__version__",
+    "attend",
     "evaluate",
     "load_dataset",
     "load_detector",
+    "load_model",
     "read_image",
     "render_scene",
     "train",

@@ -27,6 +27,7 @@ class Progress:
 
 @final
 class DetectorInfo:
+    category_ids: list[int]
     class_names: list[str]
     threshold: float
     threads: int
@@ -77,3 +78,5 @@ def evaluate(
     iou_thresholds: list[float],
     max_detections: tuple[int, int, int] | None,
 ) -> Evaluation: ...
+def is_placeholder(class_name: str) -> bool: ...
+def assign(costs: NDArray[np.float64]) -> list[tuple[int, int]]: ...

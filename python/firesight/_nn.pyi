@@ -5,7 +5,9 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
-from firesight._core import Dataset, Detector, ImageLoader, Progress, _Path, _Pixels, _Rows
+from firesight._core import Dataset, Detector, ImageLoader, Progress, _Arrays, _Path, _Pixels, _Rows
+
+NEMO_NMS_IOU: float
 
 @final
 class Architecture:
@@ -19,11 +21,23 @@ class Architecture:
     short_side: int
     long_side: int
     enlarge: bool
+    proposals: int
+    dilated: bool
+    queries: int
+    encoder_layers: int
+    decoder_layers: int
+    heads: int
+    feedforward: int
+    dropout: float
+    auxiliary_losses: bool
+    norm_between_layers: bool
     def __init__(self, form: str = ..., backbone: str = ...) -> None: ...
     @property
     def form(self) -> str: ...
     @property
     def backbone(self) -> str: ...
+    @property
+    def network(self) -> str: ...
 
 @final
 class Model:
@@ -37,15 +51,35 @@ class Model:
         seed: int = ...,
     ) -> None: ...
     @staticmethod
-    def load(path: _Path) -> Model: ...
+    def load(path: _Path, classes: dict[int, str] = ..., dilated: bool | None = None) -> Model: ...
+    @staticmethod
+    def _from_state_dict(
+        tensors: dict[str, NDArray[np.float32]],
+        args: str,
+        name: _Path,
+        classes: dict[int, str],
+        dilated: bool | None,
+        /,
+    ) -> Model: ...
     @staticmethod
     def bundled() -> Model: ...
     def save(self, path: _Path, *, compact: bool = False) -> None: ...
+    def export_transformers(self, folder: _Path) -> None: ...
+    def export_torchvision(self, path: _Path) -> None: ...
+    def transfer(self, source: Model) -> list[str]: ...
     def load_backbone(self, path: _Path) -> None: ...
     def load_state_dict(self, path: _Path) -> None: ...
     def calibrate(self, images: Sequence[_Pixels]) -> None: ...
     def outputs(self, image: _Pixels) -> dict[str, NDArray[np.float32]]: ...
     def losses(self, batch: Sequence[tuple[_Pixels, _Rows]]) -> dict[str, float]: ...
+    def gradients(
+        self, batch: Sequence[tuple[_Pixels, _Rows]]
+    ) -> dict[str, NDArray[np.float32]]: ...
+    def _attention(
+        self, image: _Pixels, points: list[tuple[float, float]], threshold: float | None, /
+    ) -> tuple[_Arrays, NDArray[np.float32], NDArray[np.float32]]: ...
+    @property
+    def num_parameters(self) -> int: ...
     @property
     def calibrated(self) -> bool: ...
     @property
@@ -67,12 +101,14 @@ class AugmentOptions:
 class TrainOptions:
     architecture: Architecture
     backbone_weights: _Path
+    transfer: Model | None
     start: Model | None
     epochs: float
     batch_size: int
-    learning_rate: float
-    backbone_rate: float
-    weight_decay: float
+    learning_rate: float | None
+    backbone_rate: float | None
+    weight_decay: float | None
+    max_gradient_norm: float | None
     frozen_stages: int
     dataset_weights: list[float]
     augment: AugmentOptions
@@ -84,6 +120,7 @@ class TrainOptions:
     device: str
     precision: str
     threads: int
+    def resolved(self) -> TrainOptions: ...
 
 @final
 class Validation:
@@ -103,8 +140,14 @@ class TrainResult:
     steps: int
     resumed_at: int
     flat_boxes: int
+    reset: list[str]
 
-def load_detector(model: Model, device: str, precision: str, threads: int) -> Detector: ...
+def load_detector(
+    model: Model, device: str, precision: str, threads: int, nms: float | None
+) -> Detector: ...
+def detect_frames(
+    detector: Detector, frames: object, threshold: float | None, tile: int
+) -> list[_Arrays]: ...
 def train(
     training: list[Dataset],
     validation: list[Dataset],
@@ -112,4 +155,7 @@ def train(
     loader: ImageLoader,
     options: TrainOptions,
     progress: Callable[[Progress], object] | None,
+    rank: int,
+    size: int,
+    sum: Callable[[object], None] | None,
 ) -> TrainResult: ...

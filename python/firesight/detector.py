@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firesight import _core
-from firesight.hub import StrPath, locate
-from firesight.images import Picture, Pixels, read_image, to_native
+from firesight.hub import StrPath
+from firesight.images import DLPACK_CUDA, Picture, Pixels, Tensor, is_tensor, read_image, to_native
+from firesight.models import load_model
 
 if TYPE_CHECKING:
     from firesight._nn import Model
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 
 AnyPicture = TypeVar("AnyPicture", bound=Picture)
+
+_DEFAULT_STREAM = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +80,11 @@ class Detector:
         return self._native.info.class_names
 
     @property
+    def category_ids(self) -> list[int]:
+        """Each class's id in the data that it was trained on."""
+        return self._native.info.category_ids
+
+    @property
     def threshold(self) -> float:
         """The score that a box needs unless a call says otherwise."""
         return self._native.info.threshold
@@ -127,15 +135,18 @@ class Detector:
         reference: Picture | None = None,
         tile: int | bool = False,
     ) -> Detections | list[Detections]:
-        """Search a path, an http(s) URL, encoded bytes, an RGB uint8 array or a PIL image.
+        """Search a path, an http(s) URL, encoded bytes, a PIL image, or an RGB uint8 array.
 
+        A torch or CuPy array may lie on the GPU (see `detect_batch`).
         A list gives a list, and is faster than a loop. `reference` is an earlier frame of the same
-        camera and size (for a list: one for all, or a list); RetinaNet models do not look at it.
+        camera and size (for a list: one for all, or a list); the networks do not look at it.
         `tile` also searches overlapping tiles: True, or their side in pixels.
         """
         side = _tile_side(tile)
         if isinstance(picture, list | tuple):
             return self._detect_all(picture, threshold, reference, side)
+        if is_tensor(picture) and reference is None:
+            return self._detect_tensor(picture, threshold, side)
         source = to_native(picture)
         earlier = None if reference is None else to_native(reference)
         if isinstance(source, np.ndarray) and isinstance(earlier, np.ndarray | None):
@@ -144,6 +155,24 @@ class Detector:
         from firesight import _pipeline
 
         return self._wrap(_pipeline.detect(self._native, source, threshold, earlier, side))
+
+    def detect_batch(
+        self, frames: Tensor, *, threshold: float | None = None, tile: int | bool = False
+    ) -> list[Detections]:
+        """Search N x H x W x 3 (or N x 3 x H x W) uint8 RGB frames of torch, CuPy, JAX or NumPy.
+
+        They are taken through DLPack: on the detector's GPU they are not copied.
+        """
+        from firesight import nn
+
+        if not hasattr(frames, "__dlpack__"):
+            raise _core.UsageError(f"frames must be one tensor, not {type(frames).__name__}")
+        if isinstance(frames, np.ndarray):
+            frames = np.require(frames, requirements=["C", "W"])  # as DLPack needs
+        on_cuda = frames.__dlpack_device__()[0] == DLPACK_CUDA
+        capsule = frames.__dlpack__(stream=_DEFAULT_STREAM if on_cuda else None)
+        found = nn._detect_frames(self._native, capsule, threshold, _tile_side(tile))
+        return [self._wrap(arrays) for arrays in found]
 
     def scan(
         self,
@@ -184,6 +213,11 @@ class Detector:
         names = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
         return _pipeline.scan(self._native, names, options, report, progress)
 
+    def _detect_tensor(self, frame: Tensor, threshold: float | None, tile: int) -> Detections:
+        if frame.ndim != 3:
+            raise _core.UsageError("a picture has three dimensions; for a batch use detect_batch")
+        return self.detect_batch(frame, threshold=threshold, tile=tile)[0]
+
     def _detect_all(
         self,
         pictures: list[AnyPicture] | tuple[AnyPicture, ...],
@@ -193,7 +227,7 @@ class Detector:
     ) -> list[Detections]:
         from firesight import _pipeline
 
-        if reference is None:
+        if reference is None and not any(map(is_tensor, pictures)):
             sources = tuple(map(to_native, pictures))
             found = _pipeline.detect_all(self._native, sources, threshold, tile)
             return [self._wrap(arrays) for arrays in found]
@@ -213,27 +247,22 @@ def _tile_side(tile: int | bool) -> int:
     return _core.DEFAULT_TILE if tile is True else int(tile)
 
 
-def load_model(model: StrPath | Model | None) -> Model:
-    """A file, a folder or a hub name; None or "bundled" is the bundled smoke model."""
-    from firesight.nn import Model
-
-    if model is None or model == "bundled":
-        return Model.bundled()
-    return model if isinstance(model, Model) else Model.load(locate(model))
-
-
 def load_detector(
     model: StrPath | Model | None = None,
     *,
     device: str = "auto",
     precision: str = "auto",
     threads: int = 0,
+    nms: bool | float = False,
 ) -> Detector:
     """The bundled smoke model, or one from a file, a folder or a hub name.
 
-    `device` is "auto" (CUDA when present), "cpu", "cuda" or "cuda:N". `precision` is "auto" (int8
-    where the model and the CPU allow it), "fp32" or "int8". `threads` 0 uses every core.
+    `device` is "auto" (CUDA when present), "cpu", "cuda" or "cuda:N". `precision` is "auto" (fp16
+    on CUDA, and int8 where the model and the CPU allow it), "fp32", "fp16", "bf16" or "int8".
+    `threads` 0 uses every core. `nms` drops overlapping boxes whatever their class: True for Nemo's
+    IoU of 0.3, or an IoU.
     """
     from firesight import nn
 
-    return Detector(nn._load_detector(load_model(model), device, precision, threads))
+    iou = None if nms is False else nn.NEMO_NMS_IOU if nms is True else nms
+    return Detector(nn._load_detector(load_model(model), device, precision, threads, iou))

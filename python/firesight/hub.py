@@ -1,4 +1,4 @@
-"""Finds weights on disk or on the Hugging Face hub. Only safetensors files are fetched."""
+"""Finds weights on disk or on the Hugging Face hub. Only safetensors and JSON are fetched."""
 
 import os
 import re
@@ -8,7 +8,16 @@ from firesight._core import Error
 
 StrPath = str | os.PathLike[str]
 
-IMAGENET_WEIGHTS = {"resnet18": "timm/resnet18.tv_in1k", "resnet50": "timm/resnet50.a1_in1k"}
+TORCH_SUFFIXES = (".pth", ".pt", ".bin")
+# torchvision's first weights. Those of later recipes lose much more in int8.
+IMAGENET_WEIGHTS = {
+    "resnet18": "timm/resnet18.tv_in1k",
+    "resnet50": "timm/resnet50.tv_in1k",
+    "resnet101": "timm/resnet101.tv_in1k",
+}
+COCO_DETR = {"resnet50": "facebook/detr-resnet-50", "resnet101": "facebook/detr-resnet-101"}
+
+_FILES = ["model.safetensors", "config.json", "preprocessor_config.json"]
 
 
 def locate(name: StrPath) -> StrPath:
@@ -18,15 +27,18 @@ def locate(name: StrPath) -> StrPath:
     if (
         not isinstance(name, str)
         or not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)
-        or path.suffix in (".safetensors", ".pt", ".pth", ".onnx")
+        or path.suffix.lower() in (".safetensors", ".onnx", *TORCH_SUFFIXES)
         or path.parent.is_dir()
     ):
         return name
 
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import snapshot_download
 
     try:
-        return Path(hf_hub_download(name, "model.safetensors"))
+        weights = Path(snapshot_download(name, allow_patterns=_FILES), _FILES[0])
     except Exception as error:  # the hub's errors share no base class
         cause = str(error).strip().partition("\n")[0]
         raise Error(f"{name}: no such file, and the hub did not give it: {cause}") from error
+    if not weights.exists():
+        raise Error(f"{name}: the hub has no model.safetensors under that name")
+    return weights

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,22 @@ from firesight.hub import StrPath
 if TYPE_CHECKING:
     import PIL.Image
 
+DLPACK_CUDA = 2
+
 Pixels = NDArray[np.uint8]
-#: A path or http(s) URL, a file's bytes, an RGB array or a PIL image.
-Picture: TypeAlias = "StrPath | bytes | bytearray | memoryview | Pixels | PIL.Image.Image"
+
+
+class Tensor(Protocol):
+    """An array of torch, CuPy, JAX or NumPy."""
+
+    @property
+    def ndim(self) -> int: ...
+    def __dlpack__(self, *, stream: Any = None) -> Any: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+
+
+#: A path or http(s) URL, a file's bytes, an RGB array or tensor, or a PIL image.
+Picture: TypeAlias = "StrPath | bytes | bytearray | memoryview | Pixels | Tensor | PIL.Image.Image"
 
 
 def read_image(picture: Picture) -> Pixels:
@@ -41,6 +54,11 @@ def render_scene(
     return _pipeline.render_scene(width, height, seed, smoke)
 
 
+def is_tensor(picture: object) -> TypeGuard[Tensor]:
+    """Whether it is another library's array, which may lie on a GPU."""
+    return hasattr(picture, "__dlpack__") and not isinstance(picture, np.ndarray)
+
+
 def to_native(picture: Picture) -> StrPath | bytes | Pixels:
     """One of the three forms that the C++ side takes."""
     if isinstance(picture, str | bytes | os.PathLike):
@@ -49,6 +67,12 @@ def to_native(picture: Picture) -> StrPath | bytes | Pixels:
         return bytes(picture)
     if isinstance(picture, np.ndarray):
         return np.ascontiguousarray(picture)
+    if is_tensor(picture):
+        if picture.__dlpack_device__()[0] == DLPACK_CUDA:
+            raise UsageError("this needs the picture on the CPU, but it is on a GPU")
+        pixels = np.from_dlpack(picture)
+        planar = pixels.ndim == 3 and pixels.shape[0] == 3 != pixels.shape[2]
+        return np.ascontiguousarray(pixels.transpose(1, 2, 0) if planar else pixels)
     pillow = sys.modules.get("PIL.Image")
     if pillow is not None and isinstance(picture, pillow.Image):
         return _from_pillow(picture)

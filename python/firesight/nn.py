@@ -18,21 +18,25 @@ if _installed != TORCH_VERSION:
 ctypes.CDLL(str(_torch.locate_file("torch/lib/libtorch.so")))
 
 from firesight._nn import (  # noqa: E402
+    NEMO_NMS_IOU,
     Architecture,
     Model,
     TrainOptions,
     TrainResult,
     Validation,
 )
+from firesight._nn import detect_frames as _detect_frames  # noqa: E402
 from firesight._nn import load_detector as _load_detector  # noqa: E402
 from firesight._nn import train as _train  # noqa: E402
 
 __all__ = [
+    "NEMO_NMS_IOU",
     "Architecture",
     "Model",
     "TrainOptions",
     "TrainResult",
     "Validation",
+    "_detect_frames",
     "_load_detector",
     "_train",
 ]

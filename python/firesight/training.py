@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from firesight import team
 from firesight._core import Dataset, Progress, UsageError
-from firesight.detector import load_model
 from firesight.evaluation import as_dataset
-from firesight.hub import IMAGENET_WEIGHTS, StrPath, locate
+from firesight.hub import COCO_DETR, IMAGENET_WEIGHTS, StrPath, locate
+from firesight.models import load_model
 from firesight.progress import Bars
 
 if TYPE_CHECKING:
@@ -21,16 +22,21 @@ def train(
     out: StrPath,
     *,
     val: Data = (),
-    architecture: "Architecture | None" = None,
-    weights: StrPath | None = "imagenet",
+    architecture: "Architecture | str | None" = None,
+    weights: StrPath | None = "auto",
+    transfer: "StrPath | Model | None" = None,
     start: "StrPath | Model | None" = None,
     progress: bool | Callable[[Progress], object] = True,
     **settings: object,
 ) -> "TrainResult":
     """Train on COCO files or datasets, keeping best.safetensors and last.safetensors in `out`.
 
-    The same call again resumes. `weights` start the backbone: "imagenet", a hub name, a file, a
-    folder, or None for random ones. `start` fine-tunes a whole model instead, such as "bundled".
+    The same call again resumes, and under `torchrun` the processes share each batch.
+    `architecture` may be a preset's name, such as "detr-smoke" or "faster-rcnn".
+    `weights` start the backbone: "imagenet", a hub name, a file, a folder, or None for random ones.
+    "auto" is a transfer from COCO for DETR, and "imagenet" otherwise.
+    `transfer` takes a whole detector's weights, with a new class head and queries.
+    `start` fine-tunes a model that has the data's classes, such as "bundled".
     `settings` are the fields of TrainOptions and AugmentOptions, such as `epochs` and `mosaic`.
     """
     from firesight import _pipeline, nn
@@ -39,18 +45,40 @@ def train(
     _apply(settings, options)
     training, validation = _datasets(data), _datasets(val)
     if start is not None:
-        if architecture is not None or weights != "imagenet":
+        if architecture is not None or transfer is not None or weights not in ("auto", "imagenet"):
             raise UsageError("a model to start from brings its own architecture and weights")
         options.start = load_model(start)
     else:
-        options.architecture = architecture or options.architecture
-        if weights == "imagenet":
-            weights = IMAGENET_WEIGHTS[options.architecture.backbone]
-        if weights is not None:
-            options.backbone_weights = locate(weights)
-    with Bars(disable=None if progress is True else True) as bars:
+        shape = nn.Architecture(architecture) if isinstance(architecture, str) else architecture
+        _choose_weights(options, shape, weights, transfer)
+    hidden = None if progress is True and team.leads() else True
+    with team.join(options.device) as all_of_us, Bars(disable=hidden) as bars:
+        options.device = all_of_us.device
         report = progress if callable(progress) else bars
-        return nn._train(training, validation, out, _pipeline.image_loader, options, report)
+        members = all_of_us.rank, all_of_us.size, all_of_us.sum
+        loader = _pipeline.image_loader
+        return nn._train(training, validation, out, loader, options, report, *members)
+
+
+def _choose_weights(
+    options: "TrainOptions",
+    shape: "Architecture | None",
+    weights: StrPath | None,
+    transfer: "StrPath | Model | None",
+) -> None:
+    if transfer is not None:
+        if weights != "auto":
+            raise UsageError("a transfer takes the place of backbone weights")
+        source = options.transfer = load_model(transfer)
+        options.architecture = shape or source.architecture
+        return
+    shape = options.architecture = shape or options.architecture
+    if weights == "auto" and shape.network == "detr" and shape.backbone in COCO_DETR:
+        options.transfer = load_model(COCO_DETR[shape.backbone] + "-dc5" * shape.dilated)
+    elif weights in ("auto", "imagenet"):
+        options.backbone_weights = locate(IMAGENET_WEIGHTS[shape.backbone])
+    elif weights is not None:
+        options.backbone_weights = locate(weights)
 
 
 def _datasets(data: Data) -> list[Dataset]:

@@ -41,6 +41,10 @@ at::Tensor max_pool_bytes(const at::Tensor& x) {
 
 }  // namespace
 
+at::Tensor Activation::floats() const {
+  return quantised() ? values.to(at::kFloat).sub_(zero_point).mul_(scale) : values.to(at::kFloat);
+}
+
 Activation relu(const Activation& x) { return x.with(x.values.clamp_min(x.zero_point)); }
 
 Activation max_pool(const Activation& x) {
@@ -48,6 +52,15 @@ Activation max_pool(const Activation& x) {
     return x.with(max_pool_bytes(x.values.contiguous(at::MemoryFormat::ChannelsLast)));
   }
   return x.with(at::max_pool2d(x.values, 3, 2, 1));
+}
+
+Activation subsample(const Activation& x) {
+  return x.with(
+      x.values.slice(2, 0, {}, 2).slice(3, 0, {}, 2).contiguous(at::MemoryFormat::ChannelsLast));
+}
+
+at::Tensor per_anchor(const Activation& x, int64_t numbers) {
+  return x.values.permute({0, 2, 3, 1}).reshape({x.values.size(0), -1, numbers}).to(at::kFloat);
 }
 
 Activation upsample(const Activation& x, const Activation& like) {

@@ -7,7 +7,7 @@
 namespace firesight {
 
 struct Activation {
-  at::Tensor values;  ///< N x C x H x W, channels last.
+  at::Tensor values;  ///< N x C x H x W, channels last; or rows of C, for linear layers.
   /// Where `values` is uint8, it stands for (values - zero_point) * scale.
   double scale = 1;
   int64_t zero_point = 0;
@@ -15,6 +15,7 @@ struct Activation {
   [[nodiscard]] bool quantised() const { return values.scalar_type() == at::kByte; }
   [[nodiscard]] int64_t height() const { return values.size(2); }
   [[nodiscard]] int64_t width() const { return values.size(3); }
+  [[nodiscard]] at::Tensor floats() const;
   /// Other values on the same scale.
   [[nodiscard]] Activation with(at::Tensor other) const {
     return {std::move(other), scale, zero_point};
@@ -25,6 +26,12 @@ Activation relu(const Activation& x);
 
 /// 3 x 3 with stride 2 and padding 1.
 Activation max_pool(const Activation& x);
+
+/// Every second row and column.
+Activation subsample(const Activation& x);
+
+/// A head's map as N x anchors x `numbers`, in fp32.
+at::Tensor per_anchor(const Activation& x, int64_t numbers);
 
 /// By nearest neighbour, to the height and width of `like`.
 Activation upsample(const Activation& x, const Activation& like);

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "nn/network.hpp"
+
 namespace firesight {
 namespace {
-
-at::Tensor sizes(const at::Tensor& boxes) { return bottom_right(boxes) - top_left(boxes); }
 
 at::Tensor area(const at::Tensor& sides) { return sides.select(-1, 0) * sides.select(-1, 1); }
 
@@ -17,19 +17,31 @@ std::pair<at::Tensor, at::Tensor> overlap(const at::Tensor& a, const at::Tensor&
   return {shared, area(sizes(a)) + area(sizes(b)) - shared};
 }
 
+/// Each size in three aspect ratios, rounded and ordered as torchvision does.
+std::vector<Box> shapes_of(const std::vector<double>& sides) {
+  std::vector<Box> shapes;
+  for (const float ratio : {0.5F, 1.F, 2.F}) {
+    for (const double side : sides) {
+      const auto size = static_cast<float>(std::floor(side));
+      const float x = std::nearbyint(size / std::sqrt(ratio) / 2);
+      const float y = std::nearbyint(size * std::sqrt(ratio) / 2);
+      shapes.push_back({-x, -y, x, y});
+    }
+  }
+  return shapes;
+}
+
 }  // namespace
 
 AnchorGrid AnchorGrid::standard(int level, int64_t rows, int64_t columns, Size canvas) {
-  AnchorGrid grid{{}, rows, columns, canvas.width / columns, canvas.height / rows};
-  for (const float ratio : {0.5F, 1.F, 2.F}) {
-    for (const double octave : {0.0, 1.0 / 3, 2.0 / 3}) {
-      const auto size = static_cast<float>(std::floor((4 << level) * std::exp2(octave)));
-      const float x = std::nearbyint(size / std::sqrt(ratio) / 2);
-      const float y = std::nearbyint(size * std::sqrt(ratio) / 2);
-      grid.shapes.push_back({-x, -y, x, y});
-    }
-  }
-  return grid;
+  const double side = 4 << level;
+  return {shapes_of({side, side * std::exp2(1.0 / 3), side * std::exp2(2.0 / 3)}), rows, columns,
+          canvas.width / columns, canvas.height / rows};
+}
+
+AnchorGrid AnchorGrid::proposing(int level, int64_t rows, int64_t columns, Size canvas) {
+  return {shapes_of({std::ldexp(8, level)}), rows, columns, canvas.width / columns,
+          canvas.height / rows};
 }
 
 AnchorGrid AnchorGrid::light(int level, int64_t rows, int64_t columns) {
@@ -59,18 +71,58 @@ at::Tensor to_tensor(const std::vector<AnchorGrid>& grids) {
   return to_tensor(boxes);
 }
 
+std::vector<Box> to_boxes(const at::Tensor& boxes) {
+  const at::Tensor flat = boxes.detach().cpu().contiguous();
+  const auto* first = static_cast<const Box*>(flat.const_data_ptr());
+  return {first, first + flat.numel() / 4};
+}
+
+std::vector<Candidate> candidates(const at::Tensor& logits, float floor, int64_t limit) {
+  at::Tensor flat = logits.detach().flatten();
+  at::Tensor positions;
+  if (!flat.is_cpu()) {  // few enough to bring over; NaN sorts first
+    std::tie(flat, positions) = flat.topk(std::min(limit, flat.numel()));
+    positions = positions.cpu();
+  }
+  flat = flat.cpu().contiguous();
+  const std::span values(flat.const_data_ptr<float>(), flat.numel());
+  const int64_t* places = positions.defined() ? positions.const_data_ptr<int64_t>() : nullptr;
+  std::vector<Candidate> found;
+  for (int64_t i = 0; i < std::ssize(values); ++i) {
+    if (values[i] < floor) continue;
+    check_score(values[i]);
+    found.push_back({values[i], places != nullptr ? places[i] : i});
+  }
+  if (std::ssize(found) > limit) {
+    std::ranges::partial_sort(found, found.begin() + limit, std::greater{});
+    found.resize(limit);
+  }
+  return found;
+}
+
 at::Tensor BoxCoder::encode(const at::Tensor& boxes, const at::Tensor& anchors) const {
   const at::Tensor unit = sizes(anchors);
-  return at::cat({(centres(boxes) - centres(anchors)) / unit, (sizes(boxes) / unit).log()}, -1) *
-         weight;
+  return at::cat({(centres(boxes) - centres(anchors)) / unit * centre_weight,
+                  (sizes(boxes) / unit).log() * size_weight},
+                 -1);
 }
 
 at::Tensor BoxCoder::decode(const at::Tensor& deltas, const at::Tensor& anchors) const {
   const double max_growth = std::log(1000.0 / 16);  // keeps exp finite
   const at::Tensor unit = sizes(anchors);
-  const at::Tensor plain = deltas / weight;
-  const at::Tensor centre = centres(anchors) + plain.narrow(-1, 0, 2) * unit;
-  const at::Tensor half = plain.narrow(-1, 2, 2).clamp_max(max_growth).exp() * unit / 2;
+  const at::Tensor centre = centres(anchors) + deltas.narrow(-1, 0, 2) / centre_weight * unit;
+  const at::Tensor half =
+      (deltas.narrow(-1, 2, 2) / size_weight).clamp_max(max_growth).exp() * unit / 2;
+  return at::cat({centre - half, centre + half}, -1);
+}
+
+at::Tensor to_centre_form(const at::Tensor& boxes) {
+  return at::cat({centres(boxes), sizes(boxes)}, -1);
+}
+
+at::Tensor to_corners(const at::Tensor& centre_form) {
+  const at::Tensor centre = centre_form.narrow(-1, 0, 2);
+  const at::Tensor half = centre_form.narrow(-1, 2, 2) / 2;
   return at::cat({centre - half, centre + half}, -1);
 }
 

@@ -1,17 +1,46 @@
 #include "nn/conv.hpp"
 
-#include <fmt/ranges.h>
-
-#include "core/fail.hpp"
+#include "nn/onednn.hpp"
 
 namespace firesight {
+namespace {
+
+/// Plain LibTorch operators, for any device and for autograd. Computes in the type of its input.
+Kernel plain_kernel(const ConvSpec& spec, Folded folded) {
+  return [spec, folded = std::move(folded)](const Activation& x, const Activation* residual) {
+    const at::Tensor weight = folded.weight.to(x.values.scalar_type());
+    const at::Tensor bias = folded.bias.to(x.values.scalar_type());
+    at::Tensor y;
+    if (spec.linear) {
+      y = at::linear(x.values, weight, bias);
+    } else {
+      // Along a side of one cell a stride changes nothing, but makes oneDNN's bf16 gradients
+      // garbage.
+      const std::array stride{std::min(spec.stride, x.height()), std::min(spec.stride, x.width())};
+      y = at::conv2d(x.values, weight, bias, stride, {spec.padding(), spec.padding()},
+                     {spec.dilation, spec.dilation});
+    }
+    if (residual != nullptr) y.add_(residual->values);
+    return Activation{spec.relu ? y.relu_() : y};
+  };
+}
+
+/// A 1 x 1 convolution as a linear layer: rows are the cells of a channels-last map.
+Kernel over_rows(Kernel convolution) {
+  return [convolution = std::move(convolution)](const Activation& x, const Activation*) {
+    std::vector<int64_t> shape = x.values.sizes().vec();
+    const at::Tensor map = x.values.contiguous().view({1, 1, -1, shape.back()});
+    const Activation y = convolution(x.with(map.permute({0, 3, 1, 2})), nullptr);
+    shape.back() = -1;
+    return y.with(y.values.permute({0, 2, 3, 1}).reshape(shape));
+  };
+}
+
+}  // namespace
 
 Activation Conv::operator()(const Activation& x, const Activation* residual) const {
   Activation y = kernel ? kernel(x, residual) : plain_kernel(spec, folded())(x, residual);
-  if (observed != nullptr) {
-    observed->low = std::min(observed->low, y.values.amin().item<float>());
-    observed->high = std::max(observed->high, y.values.amax().item<float>());
-  }
+  if (observer) observer(y);
   return y;
 }
 
@@ -23,51 +52,19 @@ Folded Conv::folded() const {
   return {weight * gain.view({-1, 1, 1, 1}), bias - norm_mean * gain};
 }
 
-Kernel plain_kernel(const ConvSpec& spec, Folded folded) {
-  return [spec, folded = std::move(folded)](const Activation& x, const Activation* residual) {
-    const at::ScalarType type = x.values.scalar_type();
-    // Along a side of one cell a stride changes nothing, but makes oneDNN's bf16 gradients garbage.
-    const std::array stride{std::min(spec.stride, x.height()), std::min(spec.stride, x.width())};
-    at::Tensor y = at::conv2d(x.values, folded.weight.to(type), folded.bias.to(type), stride,
-                              {spec.kernel / 2, spec.kernel / 2});
-    if (residual != nullptr) y.add_(residual->values);
-    return Activation{spec.relu ? y.relu_() : y};
-  };
-}
-
-const Conv* Layers::add(const std::string& name, ConvSpec spec) {
-  Conv& conv = convs_.emplace_back();
-  const auto fan_in = static_cast<double>(spec.in * spec.kernel * spec.kernel);
-  conv.name = name;
-  conv.weight = tensor(name + ".weight", {spec.out, spec.in, spec.kernel, spec.kernel}, 0,
-                       spec.init_gain / std::sqrt(fan_in));
-  conv.bias = tensor((spec.norm.empty() ? name : spec.norm) + ".bias", {spec.out}, spec.init_bias);
-  if (!spec.norm.empty()) {
-    conv.norm_weight = tensor(spec.norm + ".weight", {spec.out}, 1);
-    conv.norm_mean = tensor(spec.norm + ".running_mean", {spec.out}, 0);
-    conv.norm_variance = tensor(spec.norm + ".running_var", {spec.out}, 1);
-    conv.norm_eps = norm_eps_;
+void Conv::freeze(at::ScalarType type, bool int8) {
+  if (spec.tolerates == Tolerates::kFloat) type = at::kFloat;
+  int8 = int8 && spec.tolerates == Tolerates::kInt8;
+  Folded own = folded();
+  if (!int8) own = {own.weight.to(type), own.bias.to(type)};
+  if (!int8 && !(weight.is_cpu() && onednn::has_float(type))) {
+    if (!spec.linear) own.weight = own.weight.contiguous(at::MemoryFormat::ChannelsLast);
+    kernel = plain_kernel(spec, own);
+    return;
   }
-  if (given_.contains(name + ".range")) {
-    const at::Tensor range = tensor(name + ".range", {2}, 0);
-    conv.range = Range{range[0].item<float>(), range[1].item<float>()};
-  }
-  conv.spec = std::move(spec);
-  return &conv;
-}
-
-at::Tensor Layers::tensor(const std::string& name, at::IntArrayRef shape, double mean,
-                          double deviation) {
-  const auto found = given_.find(name);
-  if (found == given_.end()) {
-    if (!generator_) fail("the tensor {} is missing", name);
-    return used_[name] = at::empty(shape, at::kFloat).normal_(mean, deviation, generator_);
-  }
-  if (found->second.sizes() != shape) {
-    fail("the tensor {} is {}, but the architecture needs {}", name,
-         fmt::join(found->second.sizes().vec(), " x "), fmt::join(shape.vec(), " x "));
-  }
-  return used_[name] = found->second;
+  if (spec.linear) own.weight = own.weight.reshape({spec.out, spec.in, 1, 1});
+  kernel = int8 ? onednn::int8_kernel(spec, own, range) : onednn::float_kernel(spec, own);
+  if (spec.linear) kernel = over_rows(std::move(kernel));
 }
 
 }  // namespace firesight

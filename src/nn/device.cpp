@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include "core/fail.hpp"
+#include "nn/onednn.hpp"
 
 namespace firesight {
 
@@ -19,9 +20,18 @@ at::Device choose_device(const std::string& name) {
                    count, name);
 }
 
+bool has_bf16(at::Device device) {
+  return device.is_cpu() ? onednn::has_bf16()
+                         : at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();
+}
+
 int choose_threads(int threads) {
   check_range("threads", threads, 0, 1024);
   return threads > 0 ? threads : at::get_num_threads();
+}
+
+void teach_malloc_large_blocks() {
+  static_cast<void>(at::empty({31 << 20}, at::kByte));  // it learns up to 32 MiB
 }
 
 // at::get_num_threads also runs LibTorch's once-a-thread set-up, which would undo ours later.

@@ -5,13 +5,6 @@
 namespace firesight {
 namespace {
 
-/// 1 x 3 x H x W over the same memory, which is only read.
-at::Tensor as_tensor(const ImageView& image) {
-  const auto [width, height] = image.size;
-  return at::from_blob(const_cast<uint8_t*>(image.data), {1, 3, height, width},
-                       {image.stride * height, 1, image.stride, 3}, at::kByte);
-}
-
 void fill_rows(uint8_t* pixels, Size size) {
   const ptrdiff_t stride = ptrdiff_t{3} * size.width;
   for (ptrdiff_t i = 0; i < stride; ++i) pixels[i] = kFillColour[i % 3];
@@ -20,17 +13,40 @@ void fill_rows(uint8_t* pixels, Size size) {
 
 }  // namespace
 
-at::Tensor pixel_mean() { return at::tensor({0.485F, 0.456F, 0.406F}).view({3, 1, 1}) * 255; }
+at::Tensor pixel_mean() { return at::tensor(at::ArrayRef(kImageNetMean)).view({3, 1, 1}) * 255; }
 
-at::Tensor pixel_deviation() { return at::tensor({0.229F, 0.224F, 0.225F}).view({3, 1, 1}) * 255; }
+at::Tensor pixel_deviation() {
+  return at::tensor(at::ArrayRef(kImageNetDeviation)).view({3, 1, 1}) * 255;
+}
+
+at::Tensor as_frames(const ImageView& image) {
+  const auto [width, height] = image.size;
+  return at::from_blob(const_cast<uint8_t*>(image.data), {1, height, width, 3},
+                       {image.stride * height, image.stride, 3, 1}, at::kByte);
+}
+
+ImageView as_image(const at::Tensor& frames, int64_t index) {
+  const Size size = frame_size(frames);
+  // The stride of a single row is arbitrary.
+  return {frames[index].const_data_ptr<uint8_t>(), size,
+          std::max(frames.stride(1), int64_t{3} * size.width)};
+}
+
+Size frame_size(const at::Tensor& frames) {
+  return {static_cast<int>(frames.size(2)), static_cast<int>(frames.size(1))};
+}
+
+at::Tensor resize(const at::Tensor& frames, Size size) {
+  if (frame_size(frames) == size) return frames;
+  at::Tensor maps = frames.permute({0, 3, 1, 2}).contiguous(at::MemoryFormat::ChannelsLast);
+  if (!maps.is_cpu()) maps = maps.to(at::kFloat);  // only the CPU resizes bytes
+  maps = at::_upsample_bilinear2d_aa(maps, {size.height, size.width}, /*align_corners=*/false);
+  if (!maps.is_cpu()) maps = maps.round_().to(at::kByte);
+  return maps.permute({0, 2, 3, 1}).contiguous();
+}
 
 Image resize(const ImageView& image, Size size) {
-  const at::Tensor resized =
-      at::_upsample_bilinear2d_aa(as_tensor(image).contiguous(at::MemoryFormat::ChannelsLast),
-                                  {size.height, size.width}, /*align_corners=*/false)
-          .permute({0, 2, 3, 1})
-          .contiguous();
-  return Image(ImageView{resized.const_data_ptr<uint8_t>(), size, ptrdiff_t{3} * size.width});
+  return Image(as_image(resize(as_frames(image), size)));
 }
 
 Image blank_image(Size size) {
@@ -39,47 +55,39 @@ Image blank_image(Size size) {
   return image;
 }
 
-Size canvas_size(std::span<const ImageView> images) {
-  const auto round_up = [](int length) { return (length + 31) / 32 * 32; };
-  Size size;
-  for (const ImageView& image : images) {
-    size.width = std::max(size.width, round_up(image.size.width));
-    size.height = std::max(size.height, round_up(image.size.height));
-  }
-  return size;
-}
-
-Activation float_input(std::span<const ImageView> images, at::Device device, at::ScalarType type) {
-  const Size size = canvas_size(images);
+Activation float_input(const std::vector<at::Tensor>& frames, Size canvas, at::Device device,
+                       at::ScalarType type) {
   const at::Tensor mean = pixel_mean().to(device).view({3});
   const at::Tensor deviation = pixel_deviation().to(device).view({3});
-  const at::Tensor canvas = at::zeros({std::ssize(images), size.height, size.width * int64_t{3}},
-                                      at::TensorOptions(device).dtype(type));
-  int64_t index = 0;
-  for (const ImageView& image : images) {
+  int64_t count = 0;
+  for (const at::Tensor& part : frames) count += part.size(0);
+  const at::Tensor all = at::zeros({count, canvas.height, canvas.width * int64_t{3}},
+                                   at::TensorOptions(device).dtype(type));
+  int64_t first = 0;
+  for (const at::Tensor& part : frames) {
     // Whole rows, not three channels, are the inner dimension, so that the arithmetic vectorises.
-    const auto [width, height] = image.size;
-    const at::Tensor rows = as_tensor(image)[0].permute({1, 2, 0}).flatten(1).to(device);
-    canvas[index++]
-        .narrow(0, 0, height)
-        .narrow(1, 0, rows.size(1))
+    const auto [width, height] = frame_size(part);
+    const at::Tensor rows = part.flatten(2).to(device);
+    all.narrow(0, first, part.size(0))
+        .narrow(1, 0, height)
+        .narrow(2, 0, rows.size(2))
         .copy_(rows.to(at::kFloat).sub_(mean.repeat({width})).div_(deviation.repeat({width})));
+    first += part.size(0);
   }
-  return {canvas.view({-1, size.height, size.width, 3}).permute({0, 3, 1, 2})};
+  return {all.view({-1, canvas.height, canvas.width, 3}).permute({0, 3, 1, 2})};
 }
 
-Activation pixel_input(const ImageView& image, int border) {
-  const Size inner = canvas_size({&image, 1});
-  const Size size{inner.width + 2 * border, inner.height + 2 * border};
-  const at::Tensor canvas =
+Activation pixel_input(const ImageView& image, Size canvas, int border) {
+  const Size size{canvas.width + 2 * border, canvas.height + 2 * border};
+  const at::Tensor all =
       at::empty({1, 3, size.height, size.width}, at::kByte, at::MemoryFormat::ChannelsLast);
-  auto* pixels = canvas.mutable_data_ptr<uint8_t>();
+  auto* pixels = all.mutable_data_ptr<uint8_t>();
   fill_rows(pixels, size);
   for (ptrdiff_t y = 0; y < image.size.height; ++y) {
     std::memcpy(pixels + 3 * ((y + border) * size.width + border), image.row(static_cast<int>(y)),
                 size_t{3} * image.size.width);
   }
-  return {canvas};
+  return {all};
 }
 
 }  // namespace firesight

@@ -1,20 +1,21 @@
 #include "nn/learner.hpp"
 
+#include <ATen/DLConvertor.h>
+
 #include <numbers>
 
 #include "core/fail.hpp"
+#include "core/random.hpp"
 #include "nn/device.hpp"
 #include "nn/model_access.hpp"
-#include "nn/onednn.hpp"
+#include "nn/train_options.hpp"
 
 namespace firesight {
 namespace {
 
-constexpr double kMaxGradientNorm = 10;
-
 at::ScalarType choose_type(const std::string& precision, at::Device device) {
   if (precision == "auto") {
-    return device.is_cpu() && onednn::has_bf16() ? at::kBFloat16 : at::kFloat;
+    return has_bf16(device) ? at::kBFloat16 : at::kFloat;
   }
   if (precision != "bf16" && precision != "fp32") {
     fail<UsageError>("precision must be auto, bf16 or fp32, not \"{}\"", precision);
@@ -32,7 +33,7 @@ double schedule(double step, double steps) {
 }  // namespace
 
 Learner::Learner(const Model& start, const TrainOptions& options, int64_t steps)
-    : start_(start), steps_(steps) {
+    : options_(options), start_(start), steps_(steps) {
   const at::Device device = choose_device(options.device);
   type_ = choose_type(options.precision, device);
   Weights weights = uncalibrated(ModelAccess::weights(start));
@@ -40,37 +41,80 @@ Learner::Learner(const Model& start, const TrainOptions& options, int64_t steps)
     tensor = tensor.to(device).clone(tensor.dim() == 4 ? at::MemoryFormat::ChannelsLast
                                                        : at::MemoryFormat::Contiguous);
   }
-  network_ = make_network(start.architecture(), std::ssize(start.class_names()), weights);
+  network_ = make_network(start.architecture(), start.class_names(), weights);
 
-  const bool pretrained = options.start || !options.backbone_weights.empty();
-  for (const Conv& conv : network_->layers().convs()) {
-    if (pretrained && conv.spec.stage <= options.frozen_stages) continue;
-    const bool slow = pretrained && conv.spec.stage < kHeadStage;
-    const double rate = options.learning_rate * (slow ? options.backbone_rate : 1);
-    const auto add = [&](const std::string& name, double decay) {
-      const at::Tensor& value = weights.at(name);
-      parameters_.push_back(
-          {name, value, value.clone(), at::zeros_like(value), at::zeros_like(value), rate, decay});
-      value.set_requires_grad(true);
-    };
-    add(conv.name + ".weight", options.weight_decay);
-    add((conv.spec.norm.empty() ? conv.name : conv.spec.norm) + ".bias", 0);
+  const bool pretrained = options.start || options.transfer || !options.backbone_weights.empty();
+  const auto frozen = [&](int stage) { return pretrained && stage <= options.frozen_stages; };
+  for (Conv& conv : network_->layers().convs()) {
+    if (frozen(conv.spec.stage)) conv.freeze(type_);
   }
+  for (const Trainable& tensor : network_->layers().trainables()) {
+    if (frozen(tensor.stage)) continue;
+    const bool slow = pretrained && tensor.stage < kHeadStage;
+    const at::Tensor& value = weights.at(tensor.name);
+    parameters_.push_back({tensor.name, value, value.clone(), at::zeros_like(value),
+                           at::zeros_like(value),
+                           *options.learning_rate * (slow ? *options.backbone_rate : 1),
+                           tensor.decays ? *options.weight_decay : 0});
+    value.set_requires_grad(true);
+  }
+}
+
+void Learner::sum(const std::vector<at::Tensor>& tensors) const {
+  if (options_.team.size == 1) return;
+  std::vector<at::Tensor> parts;
+  parts.reserve(tensors.size());
+  for (const at::Tensor& tensor : tensors) parts.push_back(tensor.flatten());
+  const at::Tensor message = at::cat(parts);
+  options_.team.sum(at::toDLPack(message));
+  int64_t first = 0;
+  for (const at::Tensor& tensor : tensors) {
+    tensor.copy_(message.narrow(0, first, tensor.numel()).view(tensor.sizes()));
+    first += tensor.numel();
+  }
+}
+
+double Learner::total(int64_t count) const {
+  const at::Tensor value = at::tensor({count});
+  sum({value});
+  return value.item<double>();
+}
+
+int64_t Learner::join_team(int64_t step) {
+  const c10::NoGradGuard no_grad;
+  const bool leads = options_.team.rank == 0;
+  for (const Parameter& p : parameters_) {
+    if (!leads) p.value.zero_();  // the moments start as zeros
+    sum({p.value, p.mean, p.variance});
+  }
+  return static_cast<int64_t>(total(leads ? step : 0));
+}
+
+Lesson Learner::lesson(std::span<const Example> batch, int64_t step) const {
+  Lesson result{batch, type_, {}, [this](int64_t count) { return total(count); }};
+  const int64_t first = share_of_batch(options_).first;
+  for (int64_t i = 0; i < std::ssize(batch); ++i) {
+    // The complement keeps these draws apart from the sampler's.
+    Random random(~options_.seed, step, first + i);
+    result.generators.push_back(at::globalContext().defaultGenerator(network_->device()).clone());
+    result.generators.back().set_current_seed(random.below(std::numeric_limits<uint64_t>::max()));
+  }
+  return result;
 }
 
 double Learner::learn(std::span<const Example> batch, int64_t step) {
   const c10::AutoGradMode gradients(true);
-  std::vector<at::Tensor> terms;
-  for (const auto& [name, term] : network_->losses(batch, type_)) terms.push_back(term);
-  const at::Tensor loss = at::stack(terms).sum();
   for (const Parameter& parameter : parameters_) parameter.value.mutable_grad().reset();
+  const at::Tensor loss = sum_of(network_->losses(lesson(batch, step)));
   loss.backward();
 
+  // The losses are divided by the whole batch's counts, so their gradients' sum is the mean.
   const c10::NoGradGuard no_grad;
-  std::vector<at::Tensor> norms;
-  norms.reserve(parameters_.size());
-  for (const Parameter& parameter : parameters_) norms.push_back(parameter.value.grad().norm());
-  const auto norm = at::stack(norms).norm().item<double>();
+  std::vector<at::Tensor> shared{loss.detach()};
+  for (const Parameter& parameter : parameters_) shared.push_back(parameter.value.grad());
+  sum(shared);
+  const auto norm =
+      at::stack(at::_foreach_norm(at::TensorList(shared).slice(1))).norm().item<double>();
   const auto value = loss.item<double>();
   if (!std::isfinite(value + norm)) return std::nan("");
   update(step, norm);
@@ -85,7 +129,8 @@ void Learner::update(int64_t step, double gradient_norm) {
   };
   const at::Tensor count = scalar(done + 1);
   std::optional<at::Tensor> divisor;
-  if (gradient_norm > kMaxGradientNorm) divisor = scalar(gradient_norm / kMaxGradientNorm);
+  const double limit = *options_.max_gradient_norm;
+  if (gradient_norm > limit) divisor = scalar(gradient_norm / limit);
   // The average spans about the last eighth of the steps so far.
   const double share = 8 / (done + 8);
   for (const Parameter& p : parameters_) {

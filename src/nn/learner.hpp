@@ -9,10 +9,14 @@ namespace firesight {
 
 class Learner {
  public:
+  /// The options must be resolved, and outlive the learner.
   Learner(const Model& start, const TrainOptions& options, int64_t steps);
 
-  /// One update; `step` counts from 0. Gives the loss, or NaN without changing a weight when the
-  /// loss or a gradient is not finite.
+  /// Gives every process of a team the state and the step of rank 0.
+  int64_t join_team(int64_t step);
+
+  /// One update on this process's share of a batch; `step` counts from 0. Gives the loss, or NaN
+  /// without changing a weight when the loss or a gradient is not finite.
   double learn(std::span<const Example> batch, int64_t step);
 
   /// The averaged weights, as a copy.
@@ -28,8 +32,13 @@ class Learner {
     double rate, decay;
   };
 
+  [[nodiscard]] Lesson lesson(std::span<const Example> batch, int64_t step) const;
+  /// Sums tensors of one type and device over the team, in place and in one message.
+  void sum(const std::vector<at::Tensor>& tensors) const;
+  [[nodiscard]] double total(int64_t count) const;
   void update(int64_t step, double gradient_norm);
 
+  const TrainOptions& options_;
   Model start_;
   int64_t steps_;
   std::unique_ptr<Network> network_;

@@ -3,20 +3,18 @@
 #include <numeric>
 
 #include "core/fail.hpp"
-#include "nn/input.hpp"
+#include "firesight/dataset.hpp"
 #include "nn/model_access.hpp"
 
 namespace firesight {
 namespace {
 
-/// A backbone's extremes are rare, so the median image's range serves it with finer steps. Past the
-/// backbone the extremes are the objects themselves, and clipping them would lower their scores.
-Range range_for(const Conv& conv, std::vector<Range> seen) {
-  const size_t rank = conv.spec.stage < kHeadStage ? (seen.size() - 1) / 2 : 0;
-  std::ranges::sort(seen, std::less{}, &Range::low);
-  const float low = seen[rank].low;
-  std::ranges::sort(seen, std::greater{}, &Range::high);
-  return {low, seen[rank].high};
+/// Whether a tensor belongs to one set of classes, or to one number of objects.
+bool is_task_specific(const std::string& name) {
+  return std::ranges::any_of(
+      std::array{"class_labels_classifier.", "query_position_embeddings.",
+                 "roi_heads.box_predictor.", "head.classification_head.cls_logits."},
+      [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
 }  // namespace
@@ -26,16 +24,59 @@ Weights uncalibrated(Weights weights) {
   return weights;
 }
 
+void check_all_used(const Weights& given, const Model& model, const std::string& prefix) {
+  for (const auto& [name, tensor] : given) {
+    if (name.starts_with(prefix) && !ModelAccess::weights(model).contains(name)) {
+      fail("the architecture has no place for the tensor {}", name);
+    }
+  }
+}
+
 void ModelAccess::set_weights(Model& model, Weights weights) {
-  const auto network =
-      make_network(model.architecture_, std::ssize(model.class_names_), std::move(weights));
+  const auto network = make_network(model.architecture_, model.class_names_, std::move(weights));
   model.weights_ = std::make_shared<const Weights>(network->layers().weights());
+}
+
+Model ModelAccess::assemble(Architecture architecture, std::vector<std::string> class_names,
+                            std::vector<int64_t> category_ids, const Weights& weights) {
+  try {
+    architecture.check();
+  } catch (const UsageError& error) {
+    fail("{}", error.what());  // the file is at fault, not the call
+  }
+  if (category_ids.size() != class_names.size()) {
+    fail("its class names and category ids differ in number");
+  }
+  if (std::ranges::all_of(class_names, is_placeholder)) fail("it has no class to report");
+  Model model;
+  model.architecture_ = std::move(architecture);
+  model.class_names_ = std::move(class_names);
+  model.category_ids_ = std::move(category_ids);
+  set_weights(model, weights);
+  check_all_used(weights, model);
+  return model;
 }
 
 std::unique_ptr<Network> ModelAccess::network(const Model& model, at::Device device) {
   Weights weights = *model.weights_;
   for (auto& [name, tensor] : weights) tensor = tensor.to(device);
-  return make_network(model.architecture_, std::ssize(model.class_names_), std::move(weights));
+  return make_network(model.architecture_, model.class_names_, std::move(weights));
+}
+
+ReportedClasses::ReportedClasses(const Model& model) {
+  for (size_t i = 0; i < model.class_names().size(); ++i) {
+    const bool hidden = is_placeholder(model.class_names()[i]);
+    label_of.push_back(hidden ? -1 : static_cast<int>(names.size()));
+    if (hidden) continue;
+    names.push_back(model.class_names()[i]);
+    ids.push_back(model.category_ids()[i]);
+  }
+}
+
+Detections ReportedClasses::operator()(Detections found) const {
+  for (Detection& detection : found) detection.label = label_of[detection.label];
+  std::erase_if(found, [](const Detection& detection) { return detection.label < 0; });
+  return found;
 }
 
 Model::Model(Architecture architecture, std::vector<std::string> class_names,
@@ -48,68 +89,45 @@ Model::Model(Architecture architecture, std::vector<std::string> class_names,
     category_ids_.resize(class_names_.size());
     std::iota(category_ids_.begin(), category_ids_.end(), 1);
   }
-  if (class_names_.empty() || category_ids_.size() != class_names_.size()) {
+  if (std::ranges::all_of(class_names_, is_placeholder) ||
+      category_ids_.size() != class_names_.size()) {
     fail<UsageError>("a model needs at least one class, and one category id for each");
   }
-  const auto network = make_network(architecture_, std::ssize(class_names_), {},
-                                    at::detail::createCPUGenerator(seed));
+  const auto network =
+      make_network(architecture_, class_names_, {}, at::detail::createCPUGenerator(seed));
   weights_ = std::make_shared<const Weights>(network->layers().weights());
 }
 
-void Model::calibrate(const std::vector<ImageView>& images, const ProgressCallback& progress) {
-  if (images.empty()) fail<UsageError>("calibration needs at least one image");
-  const c10::NoGradGuard no_grad;
-  const auto network = ModelAccess::network(*this);
-  network->prepare_for_inference(/*int8=*/false);
-  std::deque<Conv>& convs = network->layers().convs();
-  std::vector<std::vector<Range>> seen(convs.size(), std::vector<Range>(images.size()));
-  for (int64_t i = 0; i < std::ssize(images); ++i) {
-    if (progress) progress({"calibrate", i, std::ssize(images), {}});
-    for (size_t c = 0; c < convs.size(); ++c) convs[c].observed = &seen[c][i];
-    static_cast<void>(
-        network->outputs(resize(images[i], architecture_.input_size(images[i].size))));
+std::vector<std::string> Model::transfer(const Model& source) {
+  if (source.architecture_.backbone != architecture_.backbone) {
+    fail<UsageError>("weights with a {} do not transfer to a {}", source.architecture_.backbone,
+                     architecture_.backbone);
   }
-  Weights weights = *weights_;
-  for (size_t c = 0; c < convs.size(); ++c) {
-    const Range range = range_for(convs[c], seen[c]);
-    weights[convs[c].name + ".range"] = at::tensor({range.low, range.high});
-  }
-  ModelAccess::set_weights(*this, std::move(weights));
-}
-
-bool Model::calibrated() const {
-  const auto network = ModelAccess::network(*this);
-  return std::ranges::all_of(network->layers().convs(),
-                             [](const Conv& conv) { return conv.range.has_value(); });
-}
-
-std::map<std::string, FloatArray> Model::outputs(const ImageView& image) const {
-  const c10::InferenceMode inference;
-  const auto network = ModelAccess::network(*this);
-  network->prepare_for_inference(/*int8=*/false);
-  std::map<std::string, FloatArray> arrays;
-  for (const auto& [name, tensor] : network->outputs(image)) {
-    const at::Tensor flat = tensor.contiguous();
-    const auto* values = flat.const_data_ptr<float>();
-    arrays[name] = {flat.sizes().vec(), {values, values + flat.numel()}};
-  }
-  return arrays;
-}
-
-std::map<std::string, double> Model::losses(const std::vector<Example>& batch) const {
-  if (batch.empty()) fail<UsageError>("a batch needs at least one image");
-  for (const Example& example : batch) {
-    for (const Detection& object : example.objects) {
-      check_range("a label", object.label, 0, static_cast<double>(class_names_.size()) - 1);
-      if (!(object.box.area() > 0)) fail<UsageError>("a box needs x1 < x2 and y1 < y2");
+  Weights weights = uncalibrated(*weights_);
+  std::vector<std::string> reset;
+  for (auto& [name, tensor] : weights) {
+    const auto theirs = source.weights_->find(name);
+    if (is_task_specific(name) || theirs == source.weights_->end() ||
+        theirs->second.sizes() != tensor.sizes()) {
+      reset.push_back(name);
+    } else {
+      tensor = theirs->second;
     }
   }
-  const c10::NoGradGuard no_grad;
-  std::map<std::string, double> values;
-  for (const auto& [name, loss] : ModelAccess::network(*this)->losses(batch, at::kFloat)) {
-    values[name] = loss.item<double>();
+  architecture_.batch_norm_eps = source.architecture_.batch_norm_eps;
+  architecture_.norm_between_layers = source.architecture_.norm_between_layers;
+  ModelAccess::set_weights(*this, std::move(weights));
+  if (source.provenance.contains("credit")) provenance["credit"] = source.provenance.at("credit");
+  return reset;
+}
+
+int64_t Model::num_parameters() const {
+  const auto network = ModelAccess::network(*this);
+  int64_t count = 0;
+  for (const Trainable& tensor : network->layers().trainables()) {
+    if (tensor.stage > 1 && !tensor.batch_norm) count += weights_->at(tensor.name).numel();
   }
-  return values;
+  return count;
 }
 
 }  // namespace firesight

@@ -1,5 +1,7 @@
 // Models to and from safetensors files. docs/models.md describes the format.
+#include "firesight/file.hpp"
 #include "nn/bundled_model.hpp"
+#include "nn/foreign_names.hpp"
 #include "nn/model_access.hpp"
 #include "nn/model_json.hpp"
 #include "nn/resnet.hpp"
@@ -10,6 +12,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int kFormatVersion = 1;
+constexpr int64_t kMaxSettingsBytes = 16 << 20;
 constexpr auto kModelKey = "firesight.model";
 const std::string kScaleSuffix = ".scale";
 
@@ -22,11 +25,30 @@ fs::path file_in(const fs::path& path) {
   fail("{}: the folder holds no model.safetensors or best.safetensors", path.string());
 }
 
-/// Leaves out integer buffers, such as batch counts, and a checkpoint's training state.
+Model from_own_file(const TensorFile& file) {
+  const Json about = parse_json(file.metadata.at(kModelKey));
+  return with_json_errors([&] {
+    const int version = about.at("version");
+    if (version != kFormatVersion) {
+      fail("a model of format {} from a newer firesight; upgrade to open it", version);
+    }
+
+    Model model = ModelAccess::assemble(about.at("architecture"), about.at("class_names"),
+                                        about.at("category_ids"), read_weights(file));
+    about.at("threshold").get_to(model.threshold);
+    about.at("provenance").get_to(model.provenance);
+    if (!(model.threshold >= 0 && model.threshold <= 1)) fail("its threshold is not from 0 to 1");
+    return model;
+  });
+}
+
+}  // namespace
+
 Weights read_weights(const TensorFile& file) {
   Weights weights;
   for (const auto& [name, stored] : file.tensors) {
-    if (stored.dtype == "I64" || name.ends_with(kScaleSuffix) || name.starts_with("training.")) {
+    if (stored.dtype == "I64" || name.ends_with(kScaleSuffix) || name.starts_with("training.") ||
+        name.ends_with(".num_batches_tracked")) {
       continue;
     }
     const at::Tensor& tensor = weights[name] = read_tensor(file, name);
@@ -40,22 +62,11 @@ Weights read_weights(const TensorFile& file) {
   return weights;
 }
 
-/// Tensors that an architecture has no place for are a sign that it is the wrong one.
-void check_all_used(const Weights& given, const Model& model, const std::string& prefix) {
-  for (const auto& [name, tensor] : given) {
-    if (name.starts_with(prefix) && !ModelAccess::weights(model).contains(name)) {
-      fail("the architecture has no place for the tensor {}", name);
-    }
-  }
-}
-
-}  // namespace
-
 TensorFile ModelAccess::to_file(const Model& model, Storage storage) {
   check_range("threshold", model.threshold, 0, 1);
   TensorFile file;
   file.metadata[kModelKey] = dump_json(Json{{"version", kFormatVersion},
-                                            {"network", "retinanet"},
+                                            {"network", model.architecture_.network()},
                                             {"architecture", model.architecture_},
                                             {"class_names", model.class_names_},
                                             {"category_ids", model.category_ids_},
@@ -73,45 +84,27 @@ TensorFile ModelAccess::to_file(const Model& model, Storage storage) {
   return file;
 }
 
-Model ModelAccess::from_file(const TensorFile& file) {
-  const auto text = file.metadata.find(kModelKey);
-  if (text == file.metadata.end()) fail("not a firesight model: it does not describe itself");
-  const Json description = parse_json(text->second);
-  Model model;
-  try {
-    with_json_errors([&] {
-      const int version = description.at("version");
-      if (version != kFormatVersion || description.at("network") != "retinanet") {
-        fail("a model of format {} from a newer firesight; upgrade to open it", version);
-      }
-      description.at("architecture").get_to(model.architecture_);
-      description.at("class_names").get_to(model.class_names_);
-      description.at("category_ids").get_to(model.category_ids_);
-      description.at("threshold").get_to(model.threshold);
-      description.at("provenance").get_to(model.provenance);
-    });
-    model.architecture_.check();
-    check_range("threshold", model.threshold, 0, 1);
-  } catch (const UsageError& error) {
-    fail("{}", error.what());  // the file is at fault, not the call
-  }
-  if (model.category_ids_.size() != model.class_names_.size()) {
-    fail("its class names and category ids differ in number");
-  }
-  const Weights weights = read_weights(file);
-  set_weights(model, weights);
-  check_all_used(weights, model, "");
-  return model;
-}
-
-Model Model::load(const fs::path& path) {
+Model Model::load(const fs::path& path, const ImportOptions& options) {
   const fs::path name = file_in(path);
-  const TensorFile file = TensorFile::read(name);
-  return naming(name.string(), [&] { return ModelAccess::from_file(file); });
+  TensorFile file = TensorFile::read(name);
+  if (file.metadata.contains(kModelKey)) {
+    if (!options.classes.empty() || options.dilated) {
+      fail<UsageError>("{}: a firesight model brings its own classes and layout", name.string());
+    }
+    return naming(name.string(), [&] { return from_own_file(file); });
+  }
+  const bool from_transformers = file.tensors.contains("class_labels_classifier.weight");
+  for (const std::string settings : {"config", "preprocessor_config"}) {
+    const fs::path beside = name.parent_path() / (settings + ".json");
+    std::error_code ignored;
+    if (from_transformers && fs::exists(beside, ignored))
+      file.metadata[settings] = read_file(beside, kMaxSettingsBytes);
+  }
+  return from_state_dict(file, name.string(), options);
 }
 
 Model Model::bundled() {
-  return ModelAccess::from_file(TensorFile::parse(bundled_model_bytes(), "the bundled model"));
+  return from_own_file(TensorFile::parse(bundled_model_bytes(), "the bundled model"));
 }
 
 void Model::save(const fs::path& path, Storage storage) const {
@@ -135,10 +128,11 @@ void Model::load_backbone(const fs::path& path) {
 void Model::load_state_dict(const fs::path& path) {
   const TensorFile file = TensorFile::read(path);
   *this = naming(path.string(), [&] {
-    const Weights weights = read_weights(file);
+    const Weights weights = with_our_names(read_weights(file));
     Model model = *this;
+    model.provenance[kImportedKey] = path.filename().string();
     ModelAccess::set_weights(model, weights);
-    check_all_used(weights, model, "");
+    check_all_used(weights, model);
     return model;
   });
 }

@@ -1,13 +1,13 @@
-/// The JSON form of an architecture, as model files and checkpoints hold it.
+/// The JSON form of an architecture, as model files and checkpoints hold it: the fields that its
+/// form uses.
 #pragma once
 
 #include "core/json.hpp"
-#include "firesight/model.hpp"
+#include "firesight/architecture.hpp"
 
 namespace firesight {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Architecture, form, backbone, channels, first_level, last_level,
-                                   class_convs, box_convs, batch_norm_eps, nms_iou, short_side,
-                                   long_side, enlarge)
+void to_json(Json& json, const Architecture& architecture);
+void from_json(const Json& json, Architecture& architecture);
 
 }  // namespace firesight

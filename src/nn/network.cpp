@@ -1,36 +1,82 @@
 #include "nn/network.hpp"
 
+#include "core/fail.hpp"
+#include "nn/detr.hpp"
+#include "nn/faster_rcnn.hpp"
 #include "nn/input.hpp"
-#include "nn/onednn.hpp"
-#include "nn/resnet.hpp"
 #include "nn/retinanet.hpp"
 
 namespace firesight {
 
-void Network::prepare_for_inference(bool int8) {
+std::vector<ImageView> Lesson::images() const {
+  std::vector<ImageView> views;
+  std::ranges::transform(examples, std::back_inserter(views), &Example::image);
+  return views;
+}
+
+void Network::prepare_for_inference(at::ScalarType type, bool int8) {
+  type_ = type;
   int8_ = int8;
-  for (Conv& conv : layers_.convs()) {
-    Folded folded = conv.folded();
-    if (int8) {
-      conv.kernel = onednn::int8_kernel(conv.spec, folded, conv.range.value());
-    } else if (device().is_cpu() && onednn::has_float()) {
-      conv.kernel = onednn::float_kernel(conv.spec, folded);
-    } else {
-      folded.weight = folded.weight.contiguous(at::MemoryFormat::ChannelsLast);
-      conv.kernel = plain_kernel(conv.spec, folded);
-    }
+  for (Conv& conv : layers_.convs()) conv.freeze(type, int8);
+}
+
+Size Network::canvas(Size image) const {
+  const int step = architecture_.form == "detr" ? 1 : 32;  // a pyramid's levels must nest
+  return {(image.width + step - 1) / step * step, (image.height + step - 1) / step * step};
+}
+
+Size Network::canvas(std::span<const ImageView> images) const {
+  Size largest;
+  for (const ImageView& image : images) {
+    largest.width = std::max(largest.width, image.size.width);
+    largest.height = std::max(largest.height, image.size.height);
   }
+  return canvas(largest);
 }
 
-Activation Network::input(std::span<const ImageView> images, at::ScalarType type) const {
-  return int8_ ? pixel_input(images.front(), kStemPadding) : float_input(images, device(), type);
+Activation Network::input(const ImageView& image) const {
+  if (int8_) return pixel_input(image, canvas(image.size), kStemPadding);
+  return float_input({as_frames(image)}, canvas(image.size), device(), type_);
 }
 
-std::unique_ptr<Network> make_network(const Architecture& architecture, int64_t classes,
-                                      Weights weights, std::optional<at::Generator> generator) {
-  return std::make_unique<RetinaNet>(
-      architecture, classes,
-      Layers(std::move(weights), architecture.batch_norm_eps, std::move(generator)));
+Activation Network::input(const Lesson& lesson) const {
+  const std::vector<ImageView> images = lesson.images();
+  std::vector<at::Tensor> frames;
+  std::ranges::transform(images, std::back_inserter(frames), as_frames);
+  return float_input(frames, canvas(images), device(), lesson.type);
+}
+
+Detections Network::tidy(Detections found, Size image) const {
+  for (Detection& detection : found) {
+    check_score(detection.box.area());
+    detection.box = intersection(detection.box, image.bounds());
+  }
+  std::erase_if(found, [](const Detection& detection) { return detection.box.area() <= 0; });
+  const int limit = architecture_.form == "detr" ? architecture_.queries : kMaxBoxes;
+  return nms(std::move(found), architecture_.nms_iou, limit);
+}
+
+std::unique_ptr<Network> make_network(const Architecture& architecture,
+                                      const std::vector<std::string>& class_names, Weights weights,
+                                      std::optional<at::Generator> generator) {
+  Layers layers(std::move(weights), architecture.batch_norm_eps, std::move(generator));
+  if (architecture.form == "detr") {
+    return std::make_unique<Detr>(architecture, class_names, std::move(layers));
+  }
+  if (architecture.form == "faster-rcnn") {
+    return std::make_unique<FasterRcnn>(architecture, std::ssize(class_names), std::move(layers));
+  }
+  return std::make_unique<RetinaNet>(architecture, std::ssize(class_names), std::move(layers));
+}
+
+at::Tensor sum_of(const NamedTensors& losses) {
+  std::vector<at::Tensor> terms;
+  for (const auto& [name, term] : losses) terms.push_back(term);
+  return at::stack(terms).sum();
+}
+
+void check_score(float score) {
+  if (std::isnan(score)) fail("the model gave a value that is not a number");
 }
 
 }  // namespace firesight

@@ -1,5 +1,10 @@
 // A network as a Detector.
+#include <ATen/DLConvertor.h>
+#include <fmt/ranges.h>
+
 #include "core/fail.hpp"
+#include "nn/batch_runner.hpp"
+#include "nn/calibration.hpp"
 #include "nn/device.hpp"
 #include "nn/input.hpp"
 #include "nn/model_access.hpp"
@@ -10,65 +15,135 @@ namespace {
 
 class NetworkDetector final : public Detector {
  public:
-  NetworkDetector(DetectorInfo info, Architecture architecture, std::unique_ptr<Network> network)
+  NetworkDetector(DetectorInfo info, ReportedClasses classes, std::optional<float> nms,
+                  std::unique_ptr<Network> network)
       : Detector(std::move(info)),
-        architecture_(std::move(architecture)),
-        network_(std::move(network)) {}
+        classes_(std::move(classes)),
+        nms_(nms),
+        network_(std::move(network)),
+        batches_(*network_) {}
 
   [[nodiscard]] Size input_size(Size image) const override {
-    return architecture_.input_size(image);
+    return network_->architecture().input_size(image);
+  }
+
+  [[nodiscard]] bool takes_batches() const { return !network_->int8(); }
+
+  [[nodiscard]] std::vector<Detections> detect_batch(const at::Tensor& frames,
+                                                     const DetectOptions& options) const {
+    const c10::InferenceMode inference;
+    const ThreadScope threads(options.threads > 0 ? options.threads : info().threads);
+    auto results =
+        batches_.run(frames, options.threshold.value_or(info().threshold), options.progress);
+    for (Detections& found : results) found = for_the_user(std::move(found));
+    return results;
   }
 
  protected:
   [[nodiscard]] Detections predict(const Query& query) const override {
+    const at::Tensor frame = as_frames(query.image);
+    if (!network_->device().is_cpu()) {
+      return detect_batch(frame, {.threshold = query.threshold, .threads = query.threads}).front();
+    }
     const c10::InferenceMode inference;
     const ThreadScope threads(choose_threads(query.threads));
     const Size size = input_size(query.image.size);
-    if (size == query.image.size) return network_->predict(query.image, query.threshold);
-    return rescale(network_->predict(resize(query.image, size), query.threshold), size,
-                   query.image.size);
+    const Activations trunk = network_->trunk(network_->input(as_image(resize(frame, size))));
+    return for_the_user(
+        rescale(network_->boxes(trunk, size, query.threshold), size, query.image.size));
   }
 
  private:
-  Architecture architecture_;
+  [[nodiscard]] Detections for_the_user(Detections found) const {
+    found = classes_(std::move(found));
+    return nms_ ? nms_across_classes(std::move(found), *nms_) : found;
+  }
+
+  ReportedClasses classes_;
+  std::optional<float> nms_;
   std::unique_ptr<Network> network_;
+  mutable BatchRunner batches_;
 };
 
-bool choose_int8(const std::string& precision, const Model& model, at::Device device) {
-  if (precision == "fp32") return false;
-  if (precision != "auto" && precision != "int8") {
-    fail<UsageError>("precision must be auto, fp32 or int8, not \"{}\"", precision);
-  }
-  const char* lack = nullptr;
-  if (!model.calibrated()) {
-    lack = "a calibrated model";
-  } else if (!device.is_cpu() || !onednn::has_int8()) {
+/// The model to run in int8, or nothing where the precision is to be another.
+std::optional<Model> for_int8(const Model& model, const std::string& precision, at::Device device) {
+  if (precision != "auto" && precision != "int8") return {};
+  const char* lack = "a calibrated model";
+  if (!device.is_cpu() || !onednn::has_int8()) {
     lack = "device cpu, and an x86-64 CPU with VNNI";
+  } else if (model.calibrated()) {
+    return model;
+  } else if (model.provenance.contains(kImportedKey)) {
+    if (auto calibrated = calibrated_without_images(model)) return calibrated;
   }
-  if (lack != nullptr && precision == "int8") fail<UsageError>("precision int8 needs {}", lack);
-  return lack == nullptr;
+  if (precision == "int8") fail<UsageError>("precision int8 needs {}", lack);
+  return {};
+}
+
+at::ScalarType float_type(const std::string& precision) {
+  if (precision == "fp32") return at::kFloat;
+  if (precision == "fp16") return at::kHalf;
+  if (precision == "bf16") return at::kBFloat16;
+  if (precision == "int8") return onednn::type_beside_int8();
+  fail<UsageError>("precision must be auto, fp32, fp16, bf16 or int8, not \"{}\"", precision);
+}
+
+/// N x H x W x 3 over the same memory.
+at::Tensor channels_last(at::Tensor frames) {
+  const std::string given = fmt::format("{} of {}", fmt::join(frames.sizes().vec(), " x "),
+                                        c10::toString(frames.scalar_type()));
+  if (frames.dim() == 3) frames = frames.unsqueeze(0);
+  if (frames.dim() != 4 || frames.scalar_type() != at::kByte ||
+      (frames.size(3) != 3 && frames.size(1) != 3)) {
+    fail<UsageError>("frames must be [N x] H x W x 3 or [N x] 3 x H x W of uint8 RGB, not {}",
+                     given);
+  }
+  if (frames.size(3) != 3) frames = frames.permute({0, 2, 3, 1});
+  check_image_size(frames.size(2), frames.size(1));
+  return frames;
 }
 
 }  // namespace
 
 std::shared_ptr<Detector> load_detector(const Model& model, const RunOptions& options) {
   check_range("threshold", model.threshold, 0, 1);
+  if (options.nms) check_range("nms", *options.nms, 0, 1);
   const at::Device device = choose_device(options.device);
   const int threads = choose_threads(options.threads);
   const c10::InferenceMode inference;
   const ThreadScope scope(threads);
-  const bool int8 = choose_int8(options.precision, model, device);
-  auto network = ModelAccess::network(model, device);
-  network->prepare_for_inference(int8);
-  DetectorInfo info{model.class_names(), model.category_ids(),  model.threshold, threads,
-                    device.str(),        int8 ? "int8" : "fp32"};
-  return std::make_shared<NetworkDetector>(std::move(info), model.architecture(),
+  teach_malloc_large_blocks();
+  const std::optional<Model> int8 = for_int8(model, options.precision, device);
+  std::string precision = int8 ? "int8" : options.precision;
+  if (precision == "auto") precision = device.is_cuda() ? "fp16" : "fp32";
+  auto network = ModelAccess::network(int8.value_or(model), device);
+  network->prepare_for_inference(float_type(precision), int8.has_value());
+  const ReportedClasses classes(model);
+  DetectorInfo info{classes.names, classes.ids, model.threshold, threads, device.str(), precision};
+  return std::make_shared<NetworkDetector>(std::move(info), classes, options.nms,
                                            std::move(network));
 }
 
 std::shared_ptr<Detector> load_detector(const std::filesystem::path& path,
                                         const RunOptions& options) {
   return load_detector(Model::load(path), options);
+}
+
+std::vector<Detections> detect_frames(const Detector& detector, DLManagedTensor* frames,
+                                      const DetectOptions& options) {
+  const at::Tensor all = channels_last(at::fromDLPack(frames));
+  options.check();
+  if (all.size(0) == 0) return {};
+  const auto* network = dynamic_cast<const NetworkDetector*>(&detector);
+  if (network != nullptr && network->takes_batches() && options.tile == 0 && !options.reference) {
+    return network->detect_batch(all, options);
+  }
+  std::vector<Detections> results;
+  for (const at::Tensor& frame : all.split(1)) {
+    if (options.progress) options.progress({"detect", std::ssize(results), all.size(0), {}});
+    results.push_back(detector.detect(as_image(frame.cpu().contiguous()), options));
+  }
+  return results;
 }
 
 }  // namespace firesight

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "nn/input.hpp"
+#include "nn/network.hpp"
 
 namespace firesight::onednn {
 namespace {
@@ -26,7 +27,7 @@ struct Geometry {
   Geometry(const ConvSpec& spec, int64_t pad)
       : stride(Pair{spec.stride, spec.stride}),
         padding(Pair{pad, pad}),
-        dilation(Pair{1, 1}),
+        dilation(Pair{spec.dilation, spec.dilation}),
         typical_input(std::vector<int64_t>{1, spec.in, 64, 64}),
         activation(spec.relu ? "relu" : "none") {}
 
@@ -41,9 +42,51 @@ Activation grid_for(Range range) {
   return {{}, scale, std::lround(-low / scale)};
 }
 
+// LibTorch would take four passes, and converts to bytes one value at a time.
+Activation quantise(const at::Tensor& map) {
+  const at::Tensor cells = map.permute({0, 2, 3, 1}).to(at::kFloat).contiguous();
+  const auto [low, high] = cells.aminmax();
+  check_score(low.item<float>());
+  const Activation grid = grid_for({low.item<float>(), high.item<float>()});
+  const at::Tensor bytes = at::empty(cells.sizes(), at::kByte);
+  at::parallel_for(0, cells.numel(), 1 << 15, [&](int64_t begin, int64_t end) {
+    const auto gain = static_cast<float>(1 / grid.scale);
+    const float offset = static_cast<float>(grid.zero_point) + 0.5F;
+    const auto* from = cells.const_data_ptr<float>();
+    auto* __restrict to = bytes.mutable_data_ptr<uint8_t>();
+    for (int64_t i = begin; i < end; ++i) {
+      to[i] = static_cast<uint8_t>(std::min(static_cast<int>(from[i] * gain + offset), 255));
+    }
+  });
+  return grid.with(bytes.permute({0, 3, 1, 2}));
+}
+
+/// The 1 x 1 convolution that ends a bottleneck block, as a matrix product. That adds into the
+/// residual in place, where the convolution operator also copies it.
+Kernel int8_block_end(const ConvSpec& spec, const Folded& folded, Range range) {
+  static const auto pack = find("onednn::qlinear_prepack");
+  static const auto product_sum = find("onednn::qlinear_pointwise", "binary");
+  const auto [values, column] = quantise_weight(folded.weight);
+  return
+      [weight = call(pack, {values.flatten(1).contiguous(), Pair{4096, spec.in}}),
+       scales = column.flatten(), out = grid_for(range), zeros = at::zeros({spec.out}, at::kLong),
+       bias = folded.bias](const Activation& x, const Activation* residual) {
+        const auto rows = [](const at::Tensor& map) {
+          return map.permute({0, 2, 3, 1}).view({-1, map.size(1)});
+        };
+        const at::Tensor y =
+            call(product_sum,
+                 {rows(x.values), x.scale, x.zero_point, weight, scales, zeros,
+                  rows(residual->values), bias, out.scale, out.zero_point, kNone, residual->scale,
+                  residual->zero_point, "sum", 1.0, "relu", Scalars(), ""})
+                .toTensor();
+        return out.with(y.view({-1, x.height(), x.width(), y.size(1)}).permute({0, 3, 1, 2}));
+      };
+}
+
 /// Whether a kernel gives the right answer for the largest products, with and without a residual.
 template <class MakeKernel>
-bool sums_rightly(const MakeKernel& make_kernel, at::ScalarType type) {
+bool sums_rightly(const MakeKernel& make_kernel, at::ScalarType type, int64_t side = 3) {
   constexpr int64_t kChannels = 64;
   const c10::InferenceMode inference;
   const auto filled = [&](int value) {
@@ -51,14 +94,20 @@ bool sums_rightly(const MakeKernel& make_kernel, at::ScalarType type) {
   };
   try {
     const Kernel kernel =
-        make_kernel(ConvSpec{.in = kChannels, .out = kChannels, .relu = true},
-                    Folded{at::full({kChannels, kChannels, 3, 3}, 0.5 / (9 * kChannels)),
+        make_kernel(ConvSpec{.in = kChannels,
+                             .out = kChannels,
+                             .kernel = side,
+                             .relu = true,
+                             .ends_bottleneck = side == 1},
+                    Folded{at::full({kChannels, kChannels, side, side},
+                                    0.5 / static_cast<double>(side * side * kChannels)),
                            at::full({kChannels}, 0.5)});
     const auto centre_is = [](const Activation& y, float expected) {
       return std::abs(y.values[0][0][4][4].item<float>() - expected) < 0.01F;
     };
-    const Activation residual{filled(20)};
-    return centre_is(kernel({filled(255)}, nullptr), 128) &&
+    const Activation residual =
+        type == at::kByte ? Activation{filled(50), 0.5, 10} : Activation{filled(20)};
+    return (side == 1 || centre_is(kernel({filled(255)}, nullptr), 128)) &&
            centre_is(kernel({filled(255)}, &residual), 148);
   } catch (const std::exception&) {
     return false;
@@ -67,17 +116,17 @@ bool sums_rightly(const MakeKernel& make_kernel, at::ScalarType type) {
 
 }  // namespace
 
-bool has_float() {
+bool has_float(at::ScalarType type) {
   static const bool works = sums_rightly(float_kernel, at::kFloat);
-  return works;
+  return works && (type == at::kFloat || (type == at::kBFloat16 && has_bf16()));
 }
 
 bool has_int8() {
 #ifdef __x86_64__
-  static const bool works =
-      sums_rightly([](const ConvSpec& spec,
-                      const Folded& folded) { return int8_kernel(spec, folded, {0, 255}); },
-                   at::kByte);
+  const auto make = [](const ConvSpec& spec, const Folded& folded) {
+    return int8_kernel(spec, folded, Range{0, 255});
+  };
+  static const bool works = sums_rightly(make, at::kByte) && sums_rightly(make, at::kByte, 1);
   return works;
 #else
   return false;  // elsewhere these operators fall back on oneDNN's slow reference code
@@ -97,7 +146,7 @@ Kernel float_kernel(const ConvSpec& spec, const Folded& folded) {
   static const auto pack = find("mkldnn::_reorder_convolution_weight");
   static const auto conv = find("mkldnn::_convolution_pointwise");
   static const auto conv_sum = find("mkldnn::_convolution_pointwise", "binary");
-  const Geometry g(spec, spec.kernel / 2);
+  const Geometry g(spec, spec.padding());
   const c10::IValue weight =
       call(pack, {folded.weight.contiguous(), g.padding, g.stride, g.dilation, 1, g.typical_input});
   return [g, weight, bias = folded.bias, relu = spec.relu](const Activation& x,
@@ -112,7 +161,8 @@ Kernel float_kernel(const ConvSpec& spec, const Folded& folded) {
   };
 }
 
-Kernel int8_kernel(const ConvSpec& spec, Folded folded, Range range) {
+Kernel int8_kernel(const ConvSpec& spec, Folded folded, std::optional<Range> range) {
+  if (spec.ends_bottleneck) return int8_block_end(spec, folded, range.value());
   static const auto pack = find("onednn::qconv_prepack");
   static const auto conv = find("onednn::qconv2d_pointwise");
   static const auto conv_sum = find("onednn::qconv2d_pointwise", "binary");
@@ -123,9 +173,10 @@ Kernel int8_kernel(const ConvSpec& spec, Folded folded, Range range) {
   const auto [values, column] = quantise_weight(folded.weight);
   if (stem) folded.bias = folded.bias - (values * column * pixel_mean()).sum({1, 2, 3});
 
-  const Geometry g(spec, stem ? 0 : spec.kernel / 2);
+  const Geometry g(spec, stem ? 0 : spec.padding());
   const at::Tensor scales = column.flatten();
-  const Activation out = spec.last ? Activation{} : grid_for(range);
+  if (spec.last) range.reset();
+  const Activation out = range ? grid_for(*range) : Activation{};
   // The packed layout depends on whether the input has a zero point, which the first call tells.
   // With the wrong one, oneDNN would pack again at every call.
   struct Packed {
@@ -134,8 +185,9 @@ Kernel int8_kernel(const ConvSpec& spec, Folded folded, Range range) {
   };
   const auto packed = std::make_shared<Packed>(values.contiguous());
   return [g, packed, scales, out, zeros = at::zeros({spec.out}, at::kLong), bias = folded.bias,
-          type = spec.last ? c10::IValue(at::kFloat) : kNone](const Activation& x,
-                                                              const Activation* residual) {
+          type = range ? kNone : c10::IValue(at::kFloat)](const Activation& given,
+                                                          const Activation* residual) {
+    const Activation x = given.quantised() ? given : quantise(given.values);
     c10::IValue& weight = packed->weight;
     std::call_once(packed->once, [&] {
       weight = call(pack, {weight, scales, x.scale, x.zero_point, g.stride, g.padding, g.dilation,

@@ -6,16 +6,21 @@
 
 namespace firesight::onednn {
 
-bool has_float();
+/// For fp32 and bf16.
+bool has_float(at::ScalarType type);
 /// False also on CPUs without VNNI, whose 8-bit products saturate.
 bool has_int8();
 /// Whether the CPU multiplies bf16 in hardware.
 bool has_bf16();
+/// For the layers of an int8 network that stay in floating point.
+inline at::ScalarType type_beside_int8() { return has_bf16() ? at::kBFloat16 : at::kFloat; }
 
+/// Computes in the type of the weights.
 Kernel float_kernel(const ConvSpec& spec, const Folded& folded);
 
-/// uint8 in, and uint8 spanning `range` out; fp32 out for a last layer. The stem takes raw pixels
-/// that already have their border (see `pixel_input`).
-Kernel int8_kernel(const ConvSpec& spec, Folded folded, Range range);
+/// uint8 spanning `range` out, or fp32 for a last layer or without one. Floats that come in are
+/// rounded over their own range. The stem takes raw pixels that already have their border (see
+/// `pixel_input`).
+Kernel int8_kernel(const ConvSpec& spec, Folded folded, std::optional<Range> range);
 
 }  // namespace firesight::onednn

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "nn/conv.hpp"
+#include "nn/layers.hpp"
 
 namespace firesight {
 

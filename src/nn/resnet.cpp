@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <numbers>
-#include <regex>
 
 namespace firesight {
 namespace {
@@ -18,7 +17,7 @@ std::vector<ConvSpec> branch(bool bottleneck, int64_t in, int64_t width, int64_t
 
 }  // namespace
 
-ResNet::ResNet(Layers& layers, const std::string& name)
+ResNet::ResNet(Layers& layers, const std::string& name, bool dilated)
     : stem_(layers.add(kBackbonePrefix + "conv1", {.in = 3,
                                                    .out = 64,
                                                    .kernel = 7,
@@ -27,14 +26,16 @@ ResNet::ResNet(Layers& layers, const std::string& name)
                                                    .norm = kBackbonePrefix + "bn1",
                                                    .stage = 0,
                                                    .init_gain = sqrt2})) {
-  const bool bottleneck = name == "resnet50";
-  const std::array depths = bottleneck ? std::array{3, 4, 6, 3} : std::array{2, 2, 2, 2};
+  const bool bottleneck = name != "resnet18";
+  const std::array depths =
+      bottleneck ? std::array{3, 4, name == "resnet50" ? 6 : 23, 3} : std::array{2, 2, 2, 2};
   int64_t in = 64;
   for (int stage = 1; stage <= 4; ++stage) {
     std::vector<Block>& blocks = stages_.emplace_back();
     for (int b = 0; b < depths[stage - 1]; ++b) {
       const std::string path = fmt::format("{}layer{}.{}.", kBackbonePrefix, stage, b);
-      const int64_t stride = b == 0 && stage > 1 ? 2 : 1;
+      const bool spread = dilated && stage == 4;
+      const int64_t stride = b == 0 && stage > 1 && !spread ? 2 : 1;
       const std::vector<ConvSpec> specs = branch(bottleneck, in, int64_t{32} << stage, stride);
       Block& block = blocks.emplace_back();
       for (size_t i = 1; i <= specs.size(); ++i) {
@@ -42,6 +43,8 @@ ResNet::ResNet(Layers& layers, const std::string& name)
         spec.relu = true;
         spec.norm = fmt::format("{}bn{}", path, i);
         spec.stage = stage;
+        spec.ends_bottleneck = i == 3;
+        spec.dilation = spread && b > 0 && spec.kernel == 3 ? 2 : 1;
         // Frozen batch norm does not tame a random network, so its branches start small.
         spec.init_gain = i < specs.size() ? sqrt2 : 0.25;
         block.convs.push_back(layers.add(fmt::format("{}conv{}", path, i), spec));
@@ -59,7 +62,7 @@ ResNet::ResNet(Layers& layers, const std::string& name)
 
 // Each later stage opens with a shortcut convolution, so no stage's output is used up as a
 // residual.
-std::vector<Activation> ResNet::operator()(const Activation& input) const {
+std::vector<Activation> ResNet::operator()(const Activation& input, int first) const {
   std::vector<Activation> features;
   Activation x = max_pool((*stem_)(input));
   for (const std::vector<Block>& blocks : stages_) {
@@ -69,27 +72,9 @@ std::vector<Activation> ResNet::operator()(const Activation& input) const {
         x = (*conv)(x, conv == block.convs.back() ? &residual : nullptr);
       }
     }
-    features.push_back(x);
+    if (&blocks - stages_.data() + 1 >= first) features.push_back(x);
   }
   return features;
-}
-
-std::string backbone_name(std::string foreign) {
-  static const std::regex transformers(
-      R"((?:resnet\.)?(?:embedder\.embedder|encoder\.stages\.(\d)\.layers\.(\d\d?)\.)"
-      R"((?:shortcut|layer\.(\d)))\.(convolution|normalization)\.(\w{1,32}))");
-  std::smatch part;
-  if (std::regex_match(foreign, part, transformers)) {
-    const bool conv = part[4] == "convolution";
-    const int index = part[3].matched ? std::stoi(part[3]) + 1 : 1;
-    std::string layer = fmt::format("{}{}", conv ? "conv" : "bn", index);
-    if (part[1].matched) {
-      if (!part[3].matched) layer = conv ? "downsample.0" : "downsample.1";
-      layer = fmt::format("layer{}.{}.{}", std::stoi(part[1]) + 1, part[2].str(), layer);
-    }
-    foreign = layer + "." + part[5].str();
-  }
-  return kBackbonePrefix + foreign;
 }
 
 }  // namespace firesight

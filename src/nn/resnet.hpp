@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "nn/conv.hpp"
+#include "nn/layers.hpp"
 
 namespace firesight {
 
@@ -13,11 +13,12 @@ inline const std::string kBackbonePrefix = "backbone.body.";
 
 class ResNet {
  public:
-  /// `name` is "resnet18" or "resnet50".
-  ResNet(Layers& layers, const std::string& name);
+  /// `name` is "resnet18", "resnet50" or "resnet101".
+  ResNet(Layers& layers, const std::string& name, bool dilated = false);
 
-  /// The four stages' outputs, at strides 4, 8, 16 and 32.
-  std::vector<Activation> operator()(const Activation& input) const;
+  /// The outputs of the stages from `first`, at strides 4, 8, 16 and 32; if dilated, the last
+  /// at 16.
+  std::vector<Activation> operator()(const Activation& input, int first = 1) const;
   [[nodiscard]] const std::vector<int64_t>& channels() const { return channels_; }
 
  private:
@@ -30,8 +31,5 @@ class ResNet {
   std::vector<std::vector<Block>> stages_;
   std::vector<int64_t> channels_;
 };
-
-/// Our name for a tensor of an ImageNet ResNet from timm, torchvision or transformers.
-std::string backbone_name(std::string foreign);
 
 }  // namespace firesight

@@ -13,20 +13,16 @@ class RetinaNet final : public Network {
  public:
   RetinaNet(const Architecture& architecture, int64_t classes, Layers layers);
 
-  [[nodiscard]] NamedTensors losses(std::span<const Example> batch,
-                                    at::ScalarType type) const override;
-  [[nodiscard]] Detections predict(const ImageView& image, float threshold) const override;
+  [[nodiscard]] NamedTensors losses(const Lesson& lesson) const override;
+  /// The pyramid's levels, and then the logits of each.
+  [[nodiscard]] Activations trunk(const Activation& input) const override;
+  [[nodiscard]] Detections boxes(const Activations& trunk, Size image,
+                                 float threshold) const override;
   [[nodiscard]] NamedTensors outputs(const ImageView& image) const override;
 
  private:
-  struct Features {
-    std::vector<Activation> levels;
-    std::vector<AnchorGrid> grids;
-  };
-  [[nodiscard]] Features features(std::span<const ImageView> images,
-                                  at::ScalarType type = at::kFloat) const;
+  [[nodiscard]] std::vector<AnchorGrid> grids(const Activations& levels, Size canvas) const;
 
-  Architecture architecture_;
   bool standard_;
   int64_t classes_;
   BoxCoder coder_;

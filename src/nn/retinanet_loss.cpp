@@ -1,54 +1,9 @@
 #include "nn/retinanet_loss.hpp"
 
+#include "nn/matching.hpp"
+
 namespace firesight {
 namespace {
-
-constexpr int64_t kBackground = -1;
-constexpr int64_t kIgnored = -2;
-
-struct Truth {
-  at::Tensor boxes, labels;
-
-  Truth(const Detections& objects, at::Device device) {
-    std::vector<Box> corners;
-    std::vector<int64_t> classes;
-    for (const Detection& object : objects) {
-      corners.push_back(object.box);
-      classes.push_back(object.label);
-    }
-    boxes = to_tensor(corners).to(device);
-    labels = at::tensor(classes, at::kLong).to(device);
-  }
-};
-
-/// The positive anchors of one image, and the box and class that each should give.
-struct Positives {
-  at::Tensor anchors, boxes, labels;
-
-  Positives(const at::Tensor& matches, const Truth& truth)
-      : anchors((matches >= 0).nonzero().flatten()) {
-    const at::Tensor objects = matches.index_select(0, anchors);
-    boxes = truth.boxes.index_select(0, objects);
-    labels = truth.labels.index_select(0, objects);
-  }
-  [[nodiscard]] at::Tensor pick(const at::Tensor& rows) const {
-    return rows.index_select(0, anchors);
-  }
-};
-
-at::Tensor no_matches(const at::Tensor& anchors) {
-  return at::full({anchors.size(0)}, kBackground, anchors.options().dtype(at::kLong));
-}
-
-/// For each anchor: its box, kBackground or kIgnored.
-at::Tensor match_by_iou(const at::Tensor& boxes, const at::Tensor& anchors) {
-  if (boxes.size(0) == 0) return no_matches(anchors);
-  const at::Tensor ious = box_iou(boxes.unsqueeze(1), anchors);  // boxes x anchors
-  const auto [best, box] = ious.max(0);
-  const at::Tensor best_of_a_box = (ious == ious.amax(1, /*keepdim=*/true)).any(0);
-  const at::Tensor unmatched = at::where(best < 0.4, kBackground, kIgnored);
-  return at::where(best_of_a_box.logical_or(best >= 0.5), box, unmatched);
-}
 
 /// For each anchor: its box or kBackground. A box's candidates are its nine nearest anchors on each
 /// level; those count that lie inside it and whose IoU is a deviation above the candidates' mean.
@@ -89,7 +44,8 @@ at::Tensor focal(const at::Tensor& logits, const at::Tensor& targets) {
 
 }  // namespace
 
-NamedTensors standard_losses(const DenseOutputs& outputs, std::span<const Example> batch) {
+NamedTensors standard_losses(const DenseOutputs& outputs, const Lesson& lesson) {
+  const std::span batch = lesson.examples;
   constexpr double kAlpha = 0.25;
   const at::Tensor anchors = to_tensor(outputs.grids).to(outputs.logits.device());
   const auto logits = outputs.logits.unbind();
@@ -98,7 +54,7 @@ NamedTensors standard_losses(const DenseOutputs& outputs, std::span<const Exampl
   std::vector<at::Tensor> box_losses;
   for (size_t i = 0; i < batch.size(); ++i) {
     const Truth truth(batch[i].objects, anchors.device());
-    const at::Tensor matches = match_by_iou(truth.boxes, anchors);
+    const at::Tensor matches = match_by_iou(truth.boxes, anchors, {0.4, 0.5});
     const Positives positives(matches, truth);
     const int64_t count = std::max<int64_t>(1, positives.anchors.size(0));
 
@@ -110,11 +66,13 @@ NamedTensors standard_losses(const DenseOutputs& outputs, std::span<const Exampl
     const at::Tensor wanted = outputs.coder.encode(positives.boxes, positives.pick(anchors));
     box_losses.push_back((positives.pick(deltas[i]) - wanted).abs().sum() / count);
   }
-  return {{"classification", at::stack(class_losses).mean()},
-          {"bbox_regression", at::stack(box_losses).mean()}};
+  const double images = lesson.total(std::ssize(batch));
+  return {{"classification", at::stack(class_losses).sum() / images},
+          {"bbox_regression", at::stack(box_losses).sum() / images}};
 }
 
-NamedTensors light_losses(const DenseOutputs& outputs, std::span<const Example> batch) {
+NamedTensors light_losses(const DenseOutputs& outputs, const Lesson& lesson) {
+  const std::span batch = lesson.examples;
   constexpr double kWeight = 2;
   const at::Tensor anchors = to_tensor(outputs.grids).to(outputs.logits.device());
   const auto deltas = outputs.deltas.unbind();
@@ -131,7 +89,8 @@ NamedTensors light_losses(const DenseOutputs& outputs, std::span<const Example> 
   }
   const at::Tensor box_loss = at::cat(box_losses);
   // The floor keeps a batch with few boxes or none from outweighing the others.
-  const auto count = static_cast<double>(std::max(box_loss.size(0), 4 * std::ssize(batch)));
+  const double floor = 4 * lesson.total(std::ssize(batch));
+  const double count = std::max(lesson.total(box_loss.size(0)), floor);
   return {{"classification", focal(outputs.logits, targets).sum() * (kWeight / count)},
           {"bbox_regression", box_loss.sum() * (kWeight / count)}};
 }

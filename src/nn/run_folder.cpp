@@ -15,9 +15,8 @@ namespace firesight {
 namespace fs = std::filesystem;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AugmentOptions, crop_sizes, zoom, colour, mosaic, blend)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainOptions, epochs, batch_size, learning_rate, backbone_rate,
-                                   weight_decay, frozen_stages, dataset_weights, augment, seed,
-                                   validations, max_false_alarm_rate)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainOptions, epochs, batch_size, frozen_stages, dataset_weights,
+                                   augment, seed, validations, max_false_alarm_rate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Validation, step, loss, ap, ap50, ap33, threshold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, step, loss, history)
 
@@ -30,10 +29,10 @@ constexpr auto kRunKey = "firesight.training";
 /// from CPU to CPU, and a run may move.
 std::string given_weights(const Model& start, const TrainOptions& options) {
   Checksum sum;
-  const TensorFile file = ModelAccess::to_file(start, Storage::kExact);
+  const TensorFile file = ModelAccess::to_file(options.transfer.value_or(start), Storage::kExact);
   for (const auto& [name, tensor] : file.tensors) {
     const bool backbone = !options.backbone_weights.empty() && name.starts_with(kBackbonePrefix);
-    if (options.start || backbone) sum.add(tensor.bytes);
+    if (options.start || options.transfer || backbone) sum.add(tensor.bytes);
   }
   return sum.text();
 }
@@ -57,6 +56,10 @@ RunFolder::RunFolder(const fs::path& folder, const TrainingData& data, const Tra
                      const Model& start)
     : folder_(folder) {
   Json settings = options;
+  settings["learning_rate"] = *options.learning_rate;
+  settings["backbone_rate"] = *options.backbone_rate;
+  settings["weight_decay"] = *options.weight_decay;
+  settings["max_gradient_norm"] = *options.max_gradient_norm;
   settings["architecture"] = start.architecture();
   settings["data"] = data.fingerprint();
   settings["starting_weights"] = given_weights(start, options);
@@ -80,9 +83,11 @@ std::optional<std::pair<TensorFile, RunState>> RunFolder::read() const {
       const Json run = parse_json(file.metadata.at(kRunKey));
       if (run.at("version") != kFormatVersion) fail("a checkpoint from a newer firesight");
       const Json settings = parse_json(settings_);
+      Json stored = run.at("settings");
+      stored.emplace("max_gradient_norm", 10);  // where a checkpoint does not say
       std::vector<std::string> changed;
       for (const auto& item : settings.items()) {
-        if (run.at("settings").at(item.key()) != item.value()) changed.push_back(item.key());
+        if (stored.at(item.key()) != item.value()) changed.push_back(item.key());
       }
       if (!changed.empty()) {
         fail<UsageError>(

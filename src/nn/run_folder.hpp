@@ -21,8 +21,12 @@ class RunFolder {
   RunFolder& operator=(const RunFolder&) = delete;
   ~RunFolder();
 
-  [[nodiscard]] std::filesystem::path best() const { return folder_ / "best.safetensors"; }
-  [[nodiscard]] std::filesystem::path last() const { return folder_ / "last.safetensors"; }
+  using Path = std::filesystem::path;
+  static Path best_in(const Path& folder) { return folder / "best.safetensors"; }
+  static Path last_in(const Path& folder) { return folder / "last.safetensors"; }
+  [[nodiscard]] const Path& path() const { return folder_; }
+  [[nodiscard]] Path best() const { return best_in(folder_); }
+  [[nodiscard]] Path last() const { return last_in(folder_); }
 
   /// The last checkpoint and its state; nothing in a new folder. Throws UsageError, naming what
   /// differs, where the folder holds another run.

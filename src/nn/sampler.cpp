@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "nn/input.hpp"
+#include "nn/train_options.hpp"
 
 namespace firesight {
 namespace {
@@ -170,10 +171,11 @@ Sample Sampler::sample(int side, Random& random) const {
 
 std::vector<Sample> Sampler::batch(int64_t step) const {
   const int side = Random(options_.seed, step).pick(crop_sizes_);
-  std::vector<Sample> samples(options_.batch_size);
-  at::parallel_for(0, options_.batch_size, 1, [&](int64_t begin, int64_t end) {
+  const Share share = share_of_batch(options_);
+  std::vector<Sample> samples(share.count);
+  at::parallel_for(0, share.count, 1, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
-      Random random(options_.seed, step, i + 1);
+      Random random(options_.seed, step, share.first + i + 1);
       samples[i] = sample(side, random);
     }
   });

@@ -19,6 +19,7 @@ class Sampler {
   Sampler(const std::vector<Dataset>& sets, const Architecture& architecture,
           const TrainOptions& options, const ImageLoader& load_image);
 
+  /// This process's share of the batch.
   [[nodiscard]] std::vector<Sample> batch(int64_t step) const;
   /// Unchanged images from the same mix, at the model's input size.
   [[nodiscard]] std::vector<Image> typical_images(int count) const;

@@ -26,7 +26,7 @@ Tower::Tower(Layers& layers, const std::string& name, const std::string& last, i
 
 at::Tensor Tower::operator()(Activation x) const {
   for (const Conv* conv : convs_) x = (*conv)(x);
-  return x.values.permute({0, 2, 3, 1}).reshape({x.values.size(0), -1, numbers_}).to(at::kFloat);
+  return per_anchor(x, numbers_);
 }
 
 at::Tensor Tower::operator()(const std::vector<Activation>& levels) const {
@@ -59,7 +59,9 @@ at::Tensor Tower::at(const Activation& x, const std::vector<int64_t>& anchors) c
     rows.push_back(cell * per_cell + anchor % per_cell);
   }
   const bool few = 2 * std::ssize(windows) * height * width < x.height() * x.width();
-  if (!few || !x.values.is_cpu()) return (*this)(x)[0].cpu().index_select(0, at::tensor(anchors));
+  if (!few || !x.values.is_cpu()) {
+    return (*this)(x)[0].index_select(0, at::tensor(anchors).to(x.values.device())).cpu();
+  }
 
   std::vector<at::Tensor> parts(windows.size());
   for (const auto& [corner, window] : windows) {

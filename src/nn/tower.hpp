@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "nn/conv.hpp"
+#include "nn/layers.hpp"
 
 namespace firesight {
 

@@ -11,6 +11,7 @@
 #include "nn/onednn.hpp"
 #include "nn/run_folder.hpp"
 #include "nn/sampler.hpp"
+#include "nn/train_options.hpp"
 
 namespace firesight {
 namespace {
@@ -21,34 +22,65 @@ constexpr double kLooseIou = 0.33;  // Nemo's: a plume has no sharp edge to agre
 constexpr int kCalibrationImages = 48;
 constexpr double kMaxInt8Loss = 0.01;  // of AP50
 
-void check(const TrainOptions& options, size_t training_sets) {
-  if (training_sets == 0) fail<UsageError>("training needs at least one dataset");
-  check_range("epochs", options.epochs, 1e-3, 1e6);
-  check_range("batch_size", options.batch_size, 1, 4096);
-  check_range("learning_rate", options.learning_rate, 1e-9, 1e9);
-  check_range("backbone_rate", options.backbone_rate, 0, 10);
-  check_range("weight_decay", options.weight_decay, 0, 10);
-  check_range("frozen_stages", options.frozen_stages, -1, 4);
-  check_range("validations", options.validations, 1, 1e6);
-  check_range("max_false_alarm_rate", options.max_false_alarm_rate, 0, 1);
-  check_range("checkpoint_seconds", options.checkpoint_seconds, 0, 1e9);
-  check_range("zoom", options.augment.zoom, 1, 8);
-  check_range("colour", options.augment.colour, 0, 3);
-  check_range("mosaic", options.augment.mosaic, 0, 1);
-  check_range("blend", options.augment.blend, 0, 1);
-  for (const int side : options.augment.crop_sizes) check_range("a crop size", side, 32, 4096);
-  for (const double weight : options.dataset_weights) check_range("a weight", weight, 1e-9, 1e9);
-  if (!options.dataset_weights.empty() && options.dataset_weights.size() != training_sets) {
-    fail<UsageError>("there are {} training sets, but {} weights for them", training_sets,
-                     options.dataset_weights.size());
-  }
+struct Start {
+  Model model;
+  std::vector<std::string> reset{};
+};
+
+Start starting_point(const TrainingData& data, const TrainOptions& options) {
+  if (options.start) return {*options.start};
+  Start start{{options.architecture, data.class_names, data.category_ids, options.seed}};
+  if (!options.backbone_weights.empty()) start.model.load_backbone(options.backbone_weights);
+  if (options.transfer) start.reset = start.model.transfer(*options.transfer);
+  return start;
 }
 
-Model starting_model(const TrainingData& data, const TrainOptions& options) {
-  if (options.start) return *options.start;
-  Model model(options.architecture, data.class_names, data.category_ids, options.seed);
-  if (!options.backbone_weights.empty()) model.load_backbone(options.backbone_weights);
-  return model;
+int64_t count_steps(const TrainingData& data, const TrainOptions& options) {
+  const double samples = options.epochs * static_cast<double>(data.training_images());
+  return static_cast<int64_t>(std::ceil(samples / options.batch_size));
+}
+
+/// One update. Throws Error, having changed no weight, where the loss is not finite.
+double take_step(const Sampler& sampler, Learner& learner, int64_t step,
+                 const std::filesystem::path& folder) {
+  const std::vector<Sample> samples = sampler.batch(step);
+  std::vector<Example> batch;
+  std::set<std::string> sources;
+  for (const Sample& sample : samples) {
+    batch.push_back({sample.image, sample.objects});
+    sources.insert(sample.sources.begin(), sample.sources.end());
+  }
+  const double loss = learner.learn(batch, step);
+  if (std::isnan(loss)) {
+    fail(
+        "the loss is not finite at step {}, on {}; {} holds the step before. Try a lower learning "
+        "rate",
+        step + 1, fmt::join(sources, ", "), RunFolder::last_in(folder).string());
+  }
+  return loss;
+}
+
+/// The part of a team's other processes: they take rank 0's state, and then only learn.
+TrainResult follow(const TrainingData& data, const std::filesystem::path& folder,
+                   const ImageLoader& load_image, const TrainOptions& options,
+                   const ProgressCallback& progress) {
+  const auto [start, reset] = starting_point(data, options);
+  const int64_t steps = count_steps(data, options);
+  const Sampler sampler(data.training, start.architecture(), options, load_image);
+  Learner learner(start, options, steps);
+  const int64_t first = learner.join_team(0);
+  for (int64_t step = first; step < steps; ++step) {
+    progress({"train", step, steps, {}});
+    take_step(sampler, learner, step, folder);
+  }
+  return {RunFolder::best_in(folder),
+          RunFolder::last_in(folder),
+          {},
+          {},
+          steps,
+          first,
+          data.flat_boxes,
+          reset};
 }
 
 double merit(const Validation& validation) { return validation.ap50 + validation.ap33; }
@@ -67,20 +99,23 @@ class Trainer {
         load_image_(load_image),
         options_(options),
         progress_(progress),
-        start_(starting_model(data, options)),
-        steps_(static_cast<int64_t>(std::ceil(
-            options.epochs * static_cast<double>(data.training_images()) / options.batch_size))),
-        sampler_(data.training, start_.architecture(), options, load_image),
-        learner_(start_, options, steps_),
-        folder_(folder, data, options, start_) {}
+        start_(starting_point(data, options)),
+        steps_(count_steps(data, options)),
+        sampler_(data.training, start_.model.architecture(), options, load_image),
+        learner_(start_.model, options, steps_),
+        folder_(folder, data, options, start_.model) {}
 
   TrainResult run() {
     resume();
     const int64_t resumed_at = state_.step;
+    if (resumed_at == 0 && options_.transfer) {
+      progress_({"transfer", 1, 1, fmt::format("reset {}", fmt::join(start_.reset, ", "))});
+    }
     if (!finished()) {
       data_.check_images(load_image_, choose_threads(options_.threads), progress_);
       save();
     }
+    learner_.join_team(state_.step);
     try {
       while (!finished()) {
         report();
@@ -98,8 +133,8 @@ class Trainer {
       throw;
     }
     report();
-    return {folder_.best(), folder_.last(), state_.history,  best_of(state_.history),
-            steps_,         resumed_at,     data_.flat_boxes};
+    return {folder_.best(), folder_.last(), state_.history,   best_of(state_.history),
+            steps_,         resumed_at,     data_.flat_boxes, start_.reset};
   }
 
  private:
@@ -127,20 +162,7 @@ class Trainer {
   }
 
   void learn() {
-    const std::vector<Sample> samples = sampler_.batch(state_.step);
-    std::vector<Example> batch;
-    std::set<std::string> sources;
-    for (const Sample& sample : samples) {
-      batch.push_back({sample.image, sample.objects});
-      sources.insert(sample.sources.begin(), sample.sources.end());
-    }
-    const double loss = learner_.learn(batch, state_.step);
-    if (std::isnan(loss)) {
-      fail(
-          "the loss is not finite at step {}, on {}; {} holds the step before. Try a lower "
-          "learning rate",
-          state_.step + 1, fmt::join(sources, ", "), folder_.last().string());
-    }
+    const double loss = take_step(sampler_, learner_, state_.step, folder_.path());
     ++state_.step;
     state_.loss += (loss - state_.loss) / static_cast<double>(std::min<int64_t>(state_.step, 100));
   }
@@ -177,11 +199,11 @@ class Trainer {
   }
 
   [[nodiscard]] Model with_int8_if_harmless(const Model& model, const Validation& exact) const {
+    if (!onednn::has_int8()) return model;
     const std::vector<Image> images = sampler_.typical_images(kCalibrationImages);
     Model calibrated = model;
     calibrated.calibrate({images.begin(), images.end()}, progress_);
     const bool harmless =
-        onednn::has_int8() &&
         score(calibrated, {"cpu", "int8", options_.threads}).ap50 >= exact.ap50 - kMaxInt8Loss;
     return harmless ? calibrated : model;
   }
@@ -191,8 +213,8 @@ class Trainer {
     if (!state_.history.empty()) model.threshold = state_.history.back().threshold;
     model.provenance = {{"trained", fmt::format("{} of {} steps on {} images", state_.step, steps_,
                                                 data_.training_images())}};
-    if (start_.provenance.contains("credit")) {
-      model.provenance["credit"] = start_.provenance.at("credit");
+    if (start_.model.provenance.contains("credit")) {
+      model.provenance["credit"] = start_.model.provenance.at("credit");
     }
     return model;
   }
@@ -206,7 +228,7 @@ class Trainer {
   const ImageLoader& load_image_;
   const TrainOptions& options_;
   const ProgressCallback& progress_;
-  Model start_;
+  Start start_;
   int64_t steps_;
   Sampler sampler_;
   Learner learner_;
@@ -220,11 +242,13 @@ class Trainer {
 TrainResult train(const std::vector<Dataset>& training, const std::vector<Dataset>& validation,
                   const std::filesystem::path& folder, const ImageLoader& load_image,
                   const TrainOptions& options, const ProgressCallback& progress) {
-  check(options, training.size());
+  const TrainOptions settings = options.resolved();
+  check_options(settings, training.size());
   const ThreadScope threads(choose_threads(options.threads));
   const ProgressCallback report = progress ? progress : [](const Progress&) {};
-  const TrainingData data(training, validation, options);
-  return Trainer(data, folder, load_image, options, report).run();
+  const TrainingData data(training, validation, settings);
+  if (settings.team.rank > 0) return follow(data, folder, load_image, settings, report);
+  return Trainer(data, folder, load_image, settings, report).run();
 }
 
 }  // namespace firesight

@@ -90,6 +90,13 @@ TrainingData::TrainingData(std::vector<Dataset> training_sets, std::vector<Datas
   }
   if (validation.empty()) split_off_validation(*this, options);
   for (Dataset& data : training) flat_boxes += drop_unlearnable(data);
+  for (Dataset& data : validation) {
+    for (LabelledImage& image : data.images) {
+      std::erase_if(image.annotations, [&](const Annotation& box) {
+        return is_placeholder(data.class_names.at(box.label));
+      });
+    }
+  }
   if (!has_boxes(training)) fail("the training images have no boxes to learn from");
   if (!has_boxes(validation)) {
     fail("the validation images have no boxes to score; give a validation set that has some");

@@ -97,3 +97,16 @@ def spawn():
     for process in processes:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture(scope="session")
+def coco(data):
+    """The COCO DETR from the hub, and two street scenes."""
+    try:
+        model = fs.load_model("facebook/detr-resnet-50")
+    except fs.Error as error:
+        if "the hub did not give it" not in str(error):
+            raise
+        pytest.skip(str(error))
+    photos = ["no_fire/no_fire_007.jpg", "building_fire/building_fire_002.jpg"]
+    return model, [fs.read_image(data / "scenes" / name) for name in photos]

@@ -91,11 +91,17 @@ def test_a_well_formed_file_with_wrong_contents_is_a_clear_error(tmp_path, edit,
 
 def test_a_hub_name_is_fetched_but_a_mistyped_path_is_not(tmp_path, monkeypatch):
     asked = []
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *a: asked.append(a) or BUNDLED)
+    (tmp_path / "model.safetensors").symlink_to(BUNDLED)
+
+    def download(name, allow_patterns):
+        asked.append((name, {Path(pattern).suffix for pattern in allow_patterns}))
+        return tmp_path
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "runs").mkdir()
     for path in ("runs/typo", "rnus/best.safetensors", "a/b/c"):
         with pytest.raises(fs.Error, match="No such file"):
             fs.load_detector(path)
     assert fs.load_detector("someone/smoke").class_names == ["smoke"]
-    assert asked == [("someone/smoke", "model.safetensors")]
+    assert asked == [("someone/smoke", {".safetensors", ".json"})]

@@ -11,29 +11,6 @@ from torchvision.models.detection import retinanet_resnet50_fpn
 
 import firesight as fs
 
-CLASSES = ["low", "mid", "high"]
-
-
-def unsettle(net):
-    """Fresh batch norms and heads are near the identity or zero, which would hide mistakes."""
-    for name, tensor in net.state_dict().items():
-        if (".bn" in name or "downsample.1" in name) and tensor.is_floating_point():
-            positive = name.endswith(("weight", "running_var"))
-            tensor.copy_(torch.rand_like(tensor) * 0.4 + (0.5 if positive else -0.2))
-        elif name.startswith("head") and tensor.dim() == 4:
-            torch.nn.init.normal_(tensor, std=0.02)
-
-
-def adopt(net, architecture, folder):
-    save_file(net.state_dict(), folder / "state.safetensors")
-    model = fs.Model(architecture, CLASSES)
-    model.load_state_dict(folder / "state.safetensors")
-    return model
-
-
-def as_tensor(pixels):
-    return torch.from_numpy(pixels).permute(2, 0, 1) / 255
-
 
 @pytest.fixture(scope="module", params=["resnet18", "resnet50"])
 def pair(request, tmp_path_factory):
@@ -45,8 +22,8 @@ def pair(request, tmp_path_factory):
         net = retinanet_resnet50_fpn(weights_backbone=None, num_classes=3, **sizes).eval()
     else:
         net = twin.build(architecture, 3, **sizes)
-    unsettle(net)
-    return net, adopt(net, architecture, tmp_path_factory.mktemp("weights"))
+    twin.unsettle(net)
+    return net, twin.adopt(net, architecture, tmp_path_factory.mktemp("weights"))
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +37,7 @@ def pictures():
 def test_outputs_and_anchors_match(pair, pictures):
     net, model = pair
     for pixels in pictures:
-        batch, _ = net.transform([as_tensor(pixels)])
+        batch, _ = net.transform([twin.as_tensor(pixels)])
         levels = list(net.backbone(batch.tensors).values())
         theirs, ours = net.head(levels), model.outputs(pixels)
         assert theirs["cls_logits"].std() > 0.01
@@ -88,7 +65,7 @@ def test_losses_match(pair, pictures, objects):
         for rows in objects
     ]
     net.training = True  # asks for losses, and leaves the batch norms frozen
-    theirs = net([as_tensor(pixels) for pixels in pictures], targets)
+    theirs = net([twin.as_tensor(pixels) for pixels in pictures], targets)
     net.eval()
     ours = model.losses(list(zip(pictures, objects, strict=True)))
     assert ours == pytest.approx({name: float(loss) for name, loss in theirs.items()}, abs=1e-4)
@@ -103,10 +80,12 @@ def test_boxes_match_whether_few_or_many_pass(pair, pictures, kept):
     best = np.sort(model.outputs(wide)["logits"], axis=None)[::-1]
     net.score_thresh = float(torch.tensor(best[kept - 1 : kept + 1].mean()).sigmoid())
     net.detections_per_img = 10_000
-    theirs = net([as_tensor(wide)])[0]
+    theirs = net([twin.as_tensor(wide)])[0]
     real = ops.box_area(theirs["boxes"]) > 0  # torchvision keeps boxes that lie in the padding
     theirs = {name: values[real][:100] for name, values in theirs.items()}
-    ours = fs.load_detector(model, device="cpu").detect(wide, threshold=net.score_thresh)
+    ours = fs.load_detector(model, device="cpu", precision="fp32").detect(
+        wide, threshold=net.score_thresh
+    )
     np.testing.assert_allclose(ours.scores, theirs["scores"], atol=1e-4, rtol=0)
     distances = np.abs(ours.xyxy[:, None] - theirs["boxes"].numpy()).max(2)
     distances += ours.labels[:, None] != theirs["labels"].numpy()

@@ -1,6 +1,9 @@
 import json
 import signal
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ from safetensors.numpy import load_file
 
 import firesight as fs
 
+FORMS = ["light", "standard", "faster-rcnn", "detr-smoke"]
 QUICK = {"weights": None, "epochs": 3, "batch_size": 2, "crop_sizes": [64], "validations": 1}
 QUICK["threads"] = 1  # several crawl on a busy machine, as they wait for each other
 
@@ -66,12 +70,18 @@ def test_it_learns_from_random_weights(tmp_path):
     assert fs.load_detector(result.last).class_names == ["smoke"]
 
 
-@pytest.mark.parametrize("form", ["light", "standard"])
+def narrow(form):
+    architecture = fs.Architecture(form, "resnet18")
+    architecture.channels, architecture.enlarge = 16, False
+    architecture.feedforward, architecture.heads, architecture.proposals = 32, 2, 20
+    architecture.encoder_layers = architecture.decoder_layers = 2
+    return architecture
+
+
+@pytest.mark.parametrize("form", FORMS)
 def test_a_cancelled_run_resumes_to_the_same_weights(labels, tmp_path, form):
     """The standard form's top levels here are one cell wide, the hard case for bf16."""
-    architecture = fs.Architecture(form)
-    architecture.channels, architecture.enlarge = 16, False
-    settings = QUICK | {"architecture": architecture, "val": labels, "validations": 2}
+    settings = QUICK | {"architecture": narrow(form), "val": labels, "validations": 2}
     unbroken = fs.train(labels, tmp_path / "a", **settings)
     for stage, done in (("train", 2), ("validate", 3)):
 
@@ -88,9 +98,13 @@ def test_a_cancelled_run_resumes_to_the_same_weights(labels, tmp_path, form):
     assert_same_weights(resumed.best, unbroken.best)
 
 
-def test_the_command_survives_ctrl_c_and_a_kill(labels, tmp_path, spawn, cli):
+@pytest.mark.parametrize(
+    "shape", [[], ["--form", "detr-smoke", "--backbone", "resnet18", "--decoder-layers", 1]]
+)
+def test_the_command_survives_ctrl_c_and_a_kill(labels, tmp_path, spawn, cli, shape):
+    shape = shape and [*shape, "--encoder-layers", 1, "--long-side", 128]
     command = ["train", labels, "--weights", "none", "--epochs", 5, "--batch-size", 2]
-    command += ["--crop-sizes", 64, "--validations", 1]
+    command += ["--crop-sizes", 64, "--validations", 1, *shape]
     broken = [*command, "--out", tmp_path / "b"]
     for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
         process = spawn(*broken, "--checkpoint-seconds", 0)
@@ -145,9 +159,10 @@ def test_bad_images_stop_the_run_before_it_starts(labels, tmp_path):
     assert not list((tmp_path / "run").iterdir())
 
 
-def test_a_diverging_run_names_its_step_and_keeps_a_good_checkpoint(labels, tmp_path):
+@pytest.mark.parametrize("form", FORMS)
+def test_a_diverging_run_names_its_step_and_keeps_a_good_checkpoint(labels, tmp_path, form):
     with pytest.raises(fs.Error, match=r"not finite at step \d, on \d\.jpg"):
-        fs.train(labels, tmp_path / "run", **QUICK, learning_rate=1e8)
+        fs.train(labels, tmp_path / "run", **QUICK, architecture=narrow(form), learning_rate=1e8)
     assert fs.Model.load(tmp_path / "run" / "last.safetensors").class_names == ["smoke"]
 
 
@@ -159,3 +174,108 @@ def test_wrong_calls(labels, tmp_path):
         fs.train(make_set(tmp_path, "empty", [2, 5]), tmp_path / "run", **QUICK)
     with pytest.raises(fs.Error, match='boxes of "fire", but the model\'s classes are: smoke'):
         fs.train(make_set(tmp_path, "fire", category="fire"), tmp_path / "run", start="bundled")
+
+
+def test_a_transfer_says_what_it_reset_and_resuming_resets_nothing(labels, tmp_path, cli):
+    fs.Model(narrow("detr"), ["person", "kite"]).save(tmp_path / "coco.safetensors")
+    command = ["train", labels, "--transfer", "coco.safetensors", "--epochs", 0.5]
+    command += ["--batch-size", 2, "--crop-sizes", 64, "--validations", 1]
+    first = cli(*command)
+    assert first.status == 0
+    assert "reset class_labels_classifier.bias, class_labels_classifier.weight, query_" in first.err
+    before = (tmp_path / "runs/train/last.safetensors").read_bytes()
+    assert "reset" not in cli(*command).err
+    assert (tmp_path / "runs/train/last.safetensors").read_bytes() == before
+    assert fs.load_detector(tmp_path / "runs/train").class_names == ["smoke"]
+
+
+def test_a_dummy_class_is_learnt_but_never_scored_or_reported(labels, tmp_path):
+    def add_dummies(content):
+        content["categories"].append({"id": 1, "name": "dummy"})
+        marks = [{"image_id": i, "category_id": 1, "bbox": [50, 50, 1, 1]} for i in (2, 5)]
+        content["annotations"] += marks
+
+    edit(labels, add_dummies)
+    result = fs.train(labels, tmp_path / "run", val=labels, architecture=narrow("detr"), **QUICK)
+    assert fs.load_model(result.best).class_names == ["dummy", "smoke"]
+    detector = fs.load_detector(result.best)
+    assert (detector.class_names, detector.category_ids) == (["smoke"], [5])
+    assert set(detector.detect(tmp_path / "train/2.jpg", threshold=0).labels) == {0}
+
+
+TEAM_SCRIPT = """
+import sys
+import torch.distributed
+import firesight as fs
+from test_train import FORMS, TEAM, narrow
+
+torch.distributed.init_process_group("gloo")
+for form in FORMS:
+    labels, out = sys.argv[1], f"{sys.argv[2]}/{form}"
+    fs.train(labels, out, val=labels, architecture=narrow(form), **TEAM)
+    assert fs.load_model(out).class_names == ["smoke"]
+"""
+TEAM = QUICK | {"batch_size": 3, "epochs": 2, "precision": "fp32", "device": "cpu"}
+TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
+TORCHRUN += [
+    "--rdzv-backend",
+    "c10d",
+    "--rdzv-endpoint",
+    "127.0.0.1:0",
+    "--local-addr",
+    "127.0.0.1",
+]
+
+
+def test_two_torchrun_processes_give_the_weights_of_one(labels, tmp_path, monkeypatch):
+    """The batch of three splits unevenly, and the team takes over a run that one process began."""
+
+    def cancel(progress):
+        if (progress.stage, progress.done) == ("train", 1):
+            raise KeyboardInterrupt
+
+    first = {}
+    for form in FORMS:
+        settings = TEAM | {"val": labels, "architecture": narrow(form)}
+        fs.train(labels, tmp_path / "one" / form, **settings)
+        with pytest.raises(KeyboardInterrupt):
+            fs.train(labels, tmp_path / "two" / form, progress=cancel, **settings)
+        first[form] = load_file(tmp_path / "two" / form / "last.safetensors")
+    (tmp_path / "team.py").write_text(TEAM_SCRIPT)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    subprocess.run(
+        [*TORCHRUN, tmp_path / "team.py", labels, tmp_path / "two"], check=True, timeout=300
+    )
+
+    for form in FORMS:
+        one, two = (load_file(tmp_path / n / form / "last.safetensors") for n in ("one", "two"))
+        names = [name for name in one if not name.startswith("training.")]
+
+        def distance(a, b, names=names):
+            return sum(np.square(a[name] - b[name]).sum() for name in names) ** 0.5
+
+        assert distance(one, two) < 0.01 * distance(one, first[form]), form
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("form", "steps"), [("standard", 120), ("faster-rcnn", 120), ("detr-smoke", 300)]
+)
+def test_each_model_overfits_eight_real_images(data, tmp_path, form, steps):
+    content = json.loads((data / "smoke-varied/train.json").read_text())
+    boxed = sorted({box["image_id"] for box in content["annotations"]})
+    chosen = boxed[:: len(boxed) // 8][:8]
+    content["images"] = [image for image in content["images"] if image["id"] in chosen]
+    content["annotations"] = [box for box in content["annotations"] if box["image_id"] in chosen]
+    (tmp_path / "eight.json").write_text(json.dumps(content))
+    eight = fs.load_dataset(tmp_path / "eight.json", images=data / "smoke-varied/train")
+
+    architecture = fs.Architecture(form, "resnet50")
+    architecture.short_side = architecture.long_side = 224
+    architecture.proposals = 100
+    plain = {"zoom": 1, "colour": 0, "mosaic": 0, "blend": 0, "crop_sizes": [224]}
+    settings = {"epochs": steps / 2, "batch_size": 4, "validations": 1, **plain}
+    result = fs.train(eight, tmp_path / "run", val=eight, architecture=architecture, **settings)
+    print(form, result.best_validation, fs.load_detector(result.best))
+    assert result.best_validation.ap50 > 0.9

@@ -3,12 +3,37 @@ the benchmark exports for other runtimes."""
 
 import torch
 import torchvision
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from torchvision.models.detection import RetinaNet
 from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.models.detection.backbone_utils import BackboneWithFPN
 from torchvision.ops import FrozenBatchNorm2d
 from torchvision.ops.feature_pyramid_network import LastLevelP6P7
+
+import firesight as fs
+
+CLASSES = ["low", "mid", "high"]
+
+
+def unsettle(net):
+    """Fresh batch norms and heads are near the identity or zero, which would hide mistakes."""
+    for name, tensor in net.state_dict().items():
+        if (".bn" in name or "downsample.1" in name) and tensor.is_floating_point():
+            positive = name.endswith(("weight", "running_var"))
+            tensor.copy_(torch.rand_like(tensor) * 0.4 + (0.5 if positive else -0.2))
+        elif name.startswith("head") and tensor.dim() == 4:
+            torch.nn.init.normal_(tensor, std=0.02)
+
+
+def adopt(net, architecture, folder):
+    save_file(net.state_dict(), folder / "state.safetensors")
+    model = fs.Model(architecture, CLASSES)
+    model.load_state_dict(folder / "state.safetensors")
+    return model
+
+
+def as_tensor(pixels):
+    return torch.from_numpy(pixels).permute(2, 0, 1) / 255
 
 
 class OnlyP6(LastLevelP6P7):

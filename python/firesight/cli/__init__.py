@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from firesight import _core
-from firesight.cli import detect, train
+from firesight.cli import detect, export, train
 
 INTERRUPTED = 130
 
@@ -56,7 +56,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         help="print the folder to give CMake as firesight_DIR",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, command in {"detect": detect, "train": train}.items():
+    for name, command in {"detect": detect, "train": train, "export": export}.items():
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         subparser.set_defaults(run=command.run)
         if name in arguments[:1]:  # a command's defaults come from C++, which takes time to load

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from firesight import _core
 from firesight.cli import hardware
+from firesight.cli.text import count, printable
 from firesight.detector import Detector, FrameResult, load_detector
 from firesight.images import render_scene, write_image
 from firesight.progress import Bars
@@ -28,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PIXELS",
         help=f"the tiles' side; turns --tile on (default: {_core.DEFAULT_TILE})",
     )
+    add("--nms", action="store_true", help="drop overlapping boxes of any class, as Nemo does")
     add("--timeout", type=float, metavar="SECONDS", help="how long a URL may stay silent")
     add = parser.add_argument_group("output").add_argument
     add("--jsonl", metavar="FILE", help="write one line of JSON a frame; - is standard output")
@@ -35,12 +37,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--annotations", metavar="FILE", help="the COCO file whose ids those results take")
     add("--draw", metavar="DIR", help="write annotated pictures and video there")
     add("-q", "--quiet", action="store_true", help="print errors only")
-    hardware.add_arguments(parser, ["fp32", "int8"])
+    hardware.add_arguments(parser, ["fp32", "fp16", "bf16", "int8"])
 
 
 def run(options: argparse.Namespace) -> int:
     detector = load_detector(
-        options.model, device=options.device, precision=options.precision, threads=options.threads
+        options.model,
+        device=options.device,
+        precision=options.precision,
+        threads=options.threads,
+        nms=options.nms,
     )
     jsonl = "/dev/stdout" if options.jsonl == "-" else options.jsonl
     out = sys.stderr if "/dev/stdout" in (jsonl, options.coco) else sys.stdout
@@ -95,7 +101,7 @@ class _Printer:
     def add(self, result: FrameResult) -> None:
         found = result.detections
         if found is None:
-            self._bars.write(_printable(f"error: {result.error}"), sys.stderr)
+            self._bars.write(printable(f"error: {result.error}"), sys.stderr)
         if not found or self._out is None:
             return
         continues = self._last_flagged == (result.source, result.frame - 1)
@@ -103,16 +109,7 @@ class _Printer:
         if continues:
             return
         when = "" if result.seconds is None else f" from {result.seconds:.1f} s"
-        self._bars.write(_printable(f"{result.source}{when}: {found}"), self._out)
-
-
-def _printable(text: str) -> str:
-    """Keeps a file name from steering the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
-def _count(number: int, noun: str, plural: str = "s") -> str:
-    return f"{number} {noun}{'' if number == 1 else plural}"
+        self._bars.write(printable(f"{result.source}{when}: {found}"), self._out)
 
 
 def _summary(
@@ -122,14 +119,14 @@ def _summary(
     what = names[0] if len(names) == 1 else "something"
     threshold = detector.threshold if threshold is None else threshold
     lines = [
-        f"Found {what} in {summary.flagged} of {_count(summary.frames, 'image')}: "
-        f"{_count(summary.boxes, 'box', 'es')} at threshold {threshold:.2f} "
+        f"Found {what} in {summary.flagged} of {count(summary.frames, 'image')}: "
+        f"{count(summary.boxes, 'box', 'es')} at threshold {threshold:.2f} "
         f"({seconds:.1f} s, {detector.device}, {detector.precision})."
         if summary.frames
         else "Nothing was searched."
     ]
     if summary.errors:
-        lines.append(f"{_count(summary.errors, 'input')} could not be read and may show {what}.")
+        lines.append(f"{count(summary.errors, 'input')} could not be read and may show {what}.")
     if summary.skipped:
-        lines.append(f"Skipped {_count(summary.skipped, 'file')}: not pictures or video.")
+        lines.append(f"Skipped {count(summary.skipped, 'file')}: not pictures or video.")
     return "\n".join(lines)

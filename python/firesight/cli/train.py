@@ -3,18 +3,32 @@
 import argparse
 import sys
 import time
+from typing import TYPE_CHECKING
 
+from firesight import team
 from firesight._core import Progress, UsageError, load_dataset
 from firesight.cli import hardware
 from firesight.progress import Bars
 from firesight.training import train
 
+if TYPE_CHECKING:
+    from firesight._nn import Architecture
+
+_FORMS = ["light", "standard", "faster-rcnn", "detr", "detr-smoke", "detr-density"]
+_LAYOUT = {
+    "short_side": "images are scaled to at most this",
+    "long_side": "and to at most this",
+    "queries": "DETR's",
+    "encoder_layers": "DETR's; may be 0",
+    "decoder_layers": "DETR's",
+}
 _SETTINGS = {
     "epochs": "an epoch draws as many samples as there are images",
-    "batch_size": "samples in a step",
+    "batch_size": "samples in a step, over all processes",
     "learning_rate": "AdamW's peak rate",
     "backbone_rate": "the backbone's rate, as a share of that",
     "weight_decay": "AdamW's weight decay",
+    "max_gradient_norm": "gradients are clipped to this",
     "frozen_stages": "ResNet stages that stay fixed beside the stem; -1 trains all",
     "seed": "decides the first weights and every sample",
     "validations": "how many times to validate",
@@ -42,9 +56,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-q", "--quiet", action="store_true", help="print errors only")
 
     add = parser.add_argument_group("model").add_argument
-    add("--form", choices=["light", "standard"], help="of RetinaNet (default: light)")
-    add("--backbone", choices=["resnet18", "resnet50"], help="default: resnet18")
-    add("--weights", default="imagenet", help="the backbone's: imagenet, none, a hub name or path")
+    add("--form", choices=_FORMS, help="light and standard are RetinaNets (default: light)")
+    add("--backbone", choices=["resnet18", "resnet50", "resnet101"], help="default: the form's")
+    add("--dc5", action="store_true", help="dilate the last stage of DETR's backbone")
+    for name, meaning in _LAYOUT.items():
+        add("--" + name.replace("_", "-"), type=hardware.whole, metavar="N", help=meaning)
+    add("--weights", default="auto", help="the backbone's: imagenet, none, a hub name or a path")
+    add("--transfer", metavar="MODEL", help="a detector of other classes (DETR's default: COCO's)")
     add("--start", metavar="MODEL", help="fine-tune this model instead; 'bundled' is the smoke one")
 
     defaults = TrainOptions()
@@ -55,38 +73,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument_group(title).add_argument
         for name, meaning in settings.items():
             default = getattr(owner, name)
-            flag, text = "--" + name.replace("_", "-"), f"{meaning} (default: {default:g})"
-            add(flag, type=type(default), default=default, metavar="N", help=text)
+            usual = "the network's" if default is None else f"{default:g}"
+            kind = float if default is None else type(default)
+            flag, text = "--" + name.replace("_", "-"), f"{meaning} (default: {usual})"
+            add(flag, type=kind, default=default, metavar="N", help=text)
     add("--crop-sizes", nargs="+", type=int, default=[], metavar="N", help="the samples' sides")
     hardware.add_arguments(parser, ["fp32", "bf16"])
 
 
 def run(options: argparse.Namespace) -> int:
-    from firesight.nn import Architecture
-
+    quiet = options.quiet or not team.leads()
     files = options.data + options.val
     folders = options.images or [None]
     if len(folders) not in (1, len(files)):
         raise UsageError(f"--images needs one folder, or one for each of the {len(files)} files")
     sets = [load_dataset(file, folders[i % len(folders)]) for i, file in enumerate(files)]
-    shape = {name: value for name in ("form", "backbone") if (value := getattr(options, name))}
     names = [*_SETTINGS, *_AUGMENTATION, "dataset_weights", "crop_sizes"]
     names += ["device", "precision", "threads"]
-    with _Log(options.quiet) as log:
+    with _Log(quiet) as log:
         try:
             result = train(
                 sets[: len(options.data)],
                 options.out,
                 val=sets[len(options.data) :],
-                architecture=Architecture(**shape) if shape else None,
+                architecture=_architecture(options),
                 weights=None if options.weights == "none" else options.weights,
+                transfer=options.transfer,
                 start=options.start,
                 progress=log,
                 **{name: getattr(options, name) for name in names},
             )
         except KeyboardInterrupt:
             raise KeyboardInterrupt("The same command goes on from here.") from None
-    if options.quiet:
+    if quiet:
         return 0
     if result.resumed_at:
         print(f"Resumed at step {result.resumed_at} of {result.steps}.")
@@ -101,6 +120,23 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
+def _architecture(options: argparse.Namespace) -> "Architecture | None":
+    from firesight.nn import Architecture
+
+    changes = {name: value for name in _LAYOUT if (value := getattr(options, name)) is not None}
+    changes |= {"dilated": True} if options.dc5 else {}
+    if not (options.form or options.backbone or changes):
+        return None
+    if options.transfer and not options.form:
+        raise UsageError("give --form too, to change the layout of a transfer")
+    shape = Architecture(options.form or "light", options.backbone or "")
+    if shape.network != "detr" and changes.keys() - {"short_side", "long_side"}:
+        raise UsageError("queries, layers and --dc5 need a DETR: give --form")
+    for name, value in changes.items():
+        setattr(shape, name, value)
+    return shape
+
+
 class _Log(Bars):
     """Bars on a terminal, and one line for each hundredth of the run in a log file."""
 
@@ -111,6 +147,9 @@ class _Log(Bars):
         self._percent = -1
 
     def __call__(self, progress: Progress) -> None:
+        if progress.stage == "transfer" and not self._disable:
+            self.write(f"Transfer: {progress.detail}", sys.stderr)
+            return
         super().__call__(progress)
         if not self._lines or progress.stage != "train":
             return

@@ -1,0 +1,37 @@
+"""Models from files, folders and the hub, whichever library wrote them."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from firesight.hub import TORCH_SUFFIXES, StrPath, locate
+from firesight.torch_file import read_checkpoint
+
+if TYPE_CHECKING:
+    from firesight._nn import Model
+
+
+def load_model(
+    model: "StrPath | Model | None" = None,
+    *,
+    classes: Mapping[int, str] | None = None,
+    dilated: bool | None = None,
+) -> "Model":
+    """A file, a folder or a hub name; None or "bundled" is the bundled smoke model.
+
+    Weights of transformers, torchvision, the original DETR and Nemo are imported. For those,
+    `classes` names the class ids, and `dilated` says whether a DETR is DC5.
+    """
+    from firesight.nn import Model
+
+    if model is None or model == "bundled":
+        return Model.bundled()
+    if isinstance(model, Model):
+        return model
+    path = Path(locate(model))
+    if path.suffix.lower() not in TORCH_SUFFIXES:
+        return Model.load(path, dict(classes or {}), dilated)
+    tensors, args = read_checkpoint(path)
+    plain = {str(k): v for k, v in args.items() if isinstance(v, int | float) and abs(v) < 2**31}
+    return Model._from_state_dict(tensors, json.dumps(plain), path, dict(classes or {}), dilated)
