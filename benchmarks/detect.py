@@ -6,16 +6,15 @@ rendered ones. Contestants take turns, so that each sees the same machine.
 
 import argparse
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import torch
 from peers import Peers
 from PIL import Image
+from timing import milliseconds, race
 from torchvision.ops import box_iou
 
 import firesight as fs
@@ -36,23 +35,6 @@ def pictures(size, folder):
     for seed, path in enumerate(paths):
         fs.write_image(path, fs.render_scene(*size, seed=seed, smoke=seed % 2 == 0)[0])
     return paths
-
-
-def milliseconds(work):
-    started = time.perf_counter()
-    work()
-    return 1e3 * (time.perf_counter() - started)
-
-
-def race(contestants, paths, rounds):
-    """Each contestant's median over the rounds of its mean time for a picture."""
-    times = {name: [] for name in contestants}
-    for _ in range(rounds):
-        for name, detect in contestants.items():
-            time.sleep(0.3)  # the last one's threads stop spinning
-            detect(paths[0])
-            times[name].append(statistics.mean(milliseconds(lambda: detect(p)) for p in paths))  # noqa: B023
-    return {name: statistics.median(values) for name, values in times.items()}
 
 
 def agreement(detect, reference, paths):

@@ -4,13 +4,12 @@ The peers get what a careful user would give them: a graph of fixed size that ta
 normalises them itself, and post-processing that decodes only the boxes past the threshold.
 """
 
-import logging
 import sys
 from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
+from runtimes import Runtimes
 
 import firesight as fs
 
@@ -25,55 +24,19 @@ class Peers:
         architecture = model.architecture
         scale = min(1.0, architecture.long_side / max(size))
         self._size = round(size[0] * scale), round(size[1] * scale)
-        self._model, self._folder = model, folder
         self._inputs = [self._prepare(cv2.imread(str(path))) for path in samples]
         self._anchors = model.outputs(self._inputs[0][0])["anchors"]
         self._threshold, self._nms_iou = model.threshold, architecture.nms_iou
 
         model.save(folder / "model.safetensors")
         net = twin.Dense(twin.load(folder / "model.safetensors", architecture, 1)).eval()
-        self._graph = folder / "model.onnx"
-        example = (torch.from_numpy(self._inputs[0]),)
-        torch.onnx.export(
-            net, example, self._graph, input_names=["pixels"], external_data=False, verbose=False
-        )
+        self._runtimes = Runtimes(net, self._inputs, folder)
 
     def onnx_runtime(self, int8: bool):
-        import onnxruntime
-        from onnxruntime import quantization
-
-        # Its optimiser folds the batch norms, which its quantiser needs done first.
-        graph = self._graph
-        if int8:
-            folded, graph = self._folder / "folded.onnx", self._folder / "int8.onnx"
-            quantization.quant_pre_process(self._graph, folded, skip_symbolic_shape=True)
-            feeds = iter([{"pixels": pixels} for pixels in self._inputs])
-
-            class Reader(quantization.CalibrationDataReader):
-                def get_next(self):
-                    return next(feeds, None)
-
-            unsigned = quantization.QuantType.QUInt8
-            quantization.quantize_static(
-                folded, graph, Reader(), per_channel=True, activation_type=unsigned
-            )
-        session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
-        return self._pipeline(lambda pixels: session.run(None, {"pixels": pixels}))
+        return self._pipeline(self._runtimes.onnx_runtime(int8))
 
     def openvino(self, int8: bool):
-        sys.modules["openvino_telemetry"] = None  # a benchmark reports to nobody
-        import nncf
-        import openvino
-
-        core = openvino.Core()
-        graph = core.read_model(self._graph)
-        if int8:
-            nncf.set_log_level(logging.ERROR)
-            graph = nncf.quantize(graph, nncf.Dataset(self._inputs), subset_size=len(self._inputs))
-        request = core.compile_model(graph, "CPU").create_infer_request()
-        return self._pipeline(
-            lambda pixels: request.infer(pixels, share_inputs=True, share_outputs=True).to_tuple()
-        )
+        return self._pipeline(self._runtimes.openvino(int8))
 
     def _prepare(self, bgr):
         if bgr.shape[1::-1] != self._size:

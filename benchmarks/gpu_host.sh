@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Builds core and nn on a host that has only a compiler, CMake and Python with torch, torchvision,
+# transformers and timm, and runs networks.py there. `pack`, run at home, fills .gpu with the rest.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+kit=$root/.gpu
+
+if [[ ${1:-} == pack ]]; then
+  rm -rf "$kit" && mkdir -p "$kit"/{include,lib}
+  cp -r /usr/include/{fmt,nlohmann,zlib.h,zconf.h} "$kit/include"
+  cp -L "$(c++ -print-file-name=libz.so)" "$kit/lib"
+  cp -r "$("$root/.venv/bin/python" -c 'import pybind11; print(*pybind11.__path__)')" "$kit"
+  for target in fmt::fmt-header-only nlohmann_json::nlohmann_json; do
+    cat >"$kit/${target%%:*}Config.cmake" <<TEXT
+add_library($target INTERFACE IMPORTED)
+target_include_directories($target INTERFACE \${CMAKE_CURRENT_LIST_DIR}/include)
+target_compile_definitions($target INTERFACE FMT_HEADER_ONLY=1)
+TEXT
+  done
+  echo "Copy this checkout with its .gpu folder to the host, and run ./dev gpu there."
+  exit
+fi
+
+[[ -d $kit ]] || { echo "run ./dev gpu pack first, on a machine with network" >&2 && exit 2; }
+work=$root/build/gpu
+python=$(command -v "${PYTHON:-python3}")
+cmake -S "$root" -B "$work/build" -DSKBUILD=ON -DFIRESIGHT_MEDIA=OFF -DPython_EXECUTABLE="$python" \
+  -DCMAKE_PREFIX_PATH="$kit;$kit/pybind11" -DCMAKE_INSTALL_PREFIX="$work/firesight" >&2
+cmake --build "$work/build" --parallel "$(nproc)" --target install >&2
+cp -r "$root/python/firesight" "$work"
+PYTHONPATH=$work exec "$python" "$root/benchmarks/networks.py" --device cuda "$@"
