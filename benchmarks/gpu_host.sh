@@ -7,10 +7,14 @@ kit=$root/.gpu
 
 if [[ ${1:-} == pack ]]; then
   rm -rf "$kit" && mkdir -p "$kit"/{include,lib}
-  cp -r /usr/include/{fmt,nlohmann,zlib.h,zconf.h} "$kit/include"
-  cp -L "$(c++ -print-file-name=libz.so)" "$kit/lib"
+  cp -r /usr/include/{eigen3/Eigen,fmt,libsvm,nlohmann,zlib.h,zconf.h} "$kit/include"
+  for library in z svm; do # under its own name too, which is what a program asks for
+    file=$(c++ -print-file-name=lib$library.so)
+    cp -L "$file" "$kit/lib"
+    cp -L "$file" "$kit/lib/$(objdump -p "$file" | awk '/SONAME/ {print $2}')"
+  done
   cp -r "$("$root/.venv/bin/python" -c 'import pybind11; print(*pybind11.__path__)')" "$kit"
-  for target in fmt::fmt-header-only nlohmann_json::nlohmann_json; do
+  for target in Eigen3::Eigen fmt::fmt-header-only nlohmann_json::nlohmann_json; do
     cat >"$kit/${target%%:*}Config.cmake" <<TEXT
 add_library($target INTERFACE IMPORTED)
 target_include_directories($target INTERFACE \${CMAKE_CURRENT_LIST_DIR}/include)
@@ -28,4 +32,5 @@ cmake -S "$root" -B "$work/build" -DSKBUILD=ON -DFIRESIGHT_MEDIA=OFF -DPython_EX
   -DCMAKE_PREFIX_PATH="$kit;$kit/pybind11" -DCMAKE_INSTALL_PREFIX="$work/firesight" >&2
 cmake --build "$work/build" --parallel "$(nproc)" --target install >&2
 cp -r "$root/python/firesight" "$work"
-PYTHONPATH=$work exec "$python" "$root/benchmarks/networks.py" --device cuda "$@"
+export PYTHONPATH=$work LD_LIBRARY_PATH=$kit/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+exec "$python" "$root/benchmarks/networks.py" --device cuda "$@"

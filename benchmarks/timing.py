@@ -10,12 +10,12 @@ def milliseconds(work):
     return 1e3 * (time.perf_counter() - started)
 
 
-def race(contestants, inputs, rounds):
+def race(contestants, inputs, rounds, pause=0.3):
     """Each contestant's median over the rounds of its mean time for an input."""
     times = {name: [] for name in contestants}
     for _ in range(rounds):
         for name, detect in contestants.items():
-            time.sleep(0.3)  # the last one's threads stop spinning
+            time.sleep(pause)  # the last one's threads stop spinning
             detect(inputs[0])
             times[name].append(statistics.mean(milliseconds(lambda: detect(p)) for p in inputs))  # noqa: B023
     return {name: statistics.median(values) for name, values in times.items()}

@@ -11,6 +11,7 @@
 
 #include "firesight/detector.hpp"
 #include "firesight/error.hpp"
+#include "firesight/mask.hpp"
 #include "firesight/predict.hpp"
 
 namespace firesight::python {
@@ -51,6 +52,12 @@ inline py::array to_array(const Image& image) {
   const py::capsule owner(new Image(image), [](void* held) { delete static_cast<Image*>(held); });
   return py::array_t<uint8_t>({image.size().height, image.size().width, 3}, image.view().data,
                               owner);
+}
+
+/// Shares the bytes, as booleans.
+inline py::array to_array(const Mask& mask) {
+  const py::capsule owner(new Mask(mask), [](void* held) { delete static_cast<Mask*>(held); });
+  return {py::dtype::of<bool>(), {mask.size().height, mask.size().width}, mask.row(0), owner};
 }
 
 /// As (xyxy, scores, labels).

@@ -22,9 +22,28 @@ function(add_component name)
   install(TARGETS ${target} EXPORT firesightTargets)
 endfunction()
 
-add_component(core PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+add_component(core PRIVATE Eigen3::Eigen LibSvm nlohmann_json::nlohmann_json ZLIB::ZLIB)
 # Fused multiply-adds would round differently from pycocotools.
 target_compile_options(firesight_core PRIVATE -ffp-contract=off)
+
+# The same loops for each instruction set. core/simd.cpp chooses among them at run time.
+function(add_loops name)
+  add_library(loops_${name} OBJECT core/simd/loops.cpp)
+  set_target_properties(loops_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(loops_${name} PRIVATE .)
+  target_link_libraries(loops_${name} PRIVATE Eigen3::Eigen)
+  target_compile_definitions(loops_${name} PRIVATE FIRESIGHT_LOOPS=k${name} Eigen=Eigen${name})
+  # GCC 12 raises false alarms inside its own AVX-512 header.
+  target_compile_options(loops_${name} PRIVATE ${ARGN} -ffp-contract=fast -Wno-uninitialized
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  target_sources(firesight_core PRIVATE $<TARGET_OBJECTS:loops_${name}>)
+endfunction()
+
+add_loops(Baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_loops(Avx2 -mavx2 -mfma)
+  add_loops(Avx512 -mavx2 -mfma -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+endif()
 
 if(FIRESIGHT_MEDIA)
   add_component(media PUBLIC firesight_core

@@ -1,12 +1,11 @@
-#include "convert.hpp"
+#include "core/parts.hpp"
 #include "firesight/assignment.hpp"
 #include "firesight/evaluation.hpp"
+#include "firesight/file.hpp"
 #include "firesight/url.hpp"
 
 namespace firesight::python {
 namespace {
-
-using namespace py::literals;
 
 void bind_errors(py::module_& m) {
   static const py::handle error = py::exception<Error>(m, "Error").release();
@@ -174,6 +173,7 @@ void bind_evaluation(py::module_& m) {
 PYBIND11_MODULE(_core, m) {
   m.attr("__version__") = FIRESIGHT_VERSION;
   m.attr("TORCH_VERSION") = FIRESIGHT_TORCH_VERSION;
+  m.def("write_file", &firesight::write_file);
   m.def("redact", [](const std::filesystem::path& url) {
     return firesight::python::to_text(firesight::redact(url.string()));
   });
@@ -181,4 +181,6 @@ PYBIND11_MODULE(_core, m) {
   firesight::python::bind_detector(m);
   firesight::python::bind_dataset(m);
   firesight::python::bind_evaluation(m);
+  firesight::python::bind_svdd(m);
+  firesight::python::bind_flame(m);
 }

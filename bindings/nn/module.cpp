@@ -1,3 +1,5 @@
+#include "firesight/flame.hpp"
+#include "firesight/flame_tensors.hpp"
 #include "firesight/model.hpp"
 #include "nn/parts.hpp"
 
@@ -141,6 +143,31 @@ void bind_model(py::module_& m) {
       .def_readwrite("provenance", &Model::provenance);
 }
 
+DLManagedTensor* take_tensor(py::capsule& capsule) {
+  if (capsule.name() == nullptr || capsule.name() != std::string_view("dltensor"))
+    throw UsageError("not a fresh DLPack capsule");
+  auto* tensor = capsule.get_pointer<DLManagedTensor>();
+  capsule.set_name("used_dltensor");
+  return tensor;
+}
+
+/// The capsules that these give must be handed to a DLPack consumer, or they leak.
+void bind_flame_tensors(py::module_& m) {
+  m.def("decision", [](const KernelSum& sum, py::capsule points) {
+    DLManagedTensor* tensor = take_tensor(points);
+    return py::capsule(without_gil([&] { return decision(sum, tensor); }), "dltensor");
+  });
+  py::class_<DeviceTable>(m, "DeviceTable")
+      .def(py::init(
+          [](const FlameDetector& flame) { return std::make_unique<DeviceTable>(flame.table()); }))
+      .def("mask", [](const DeviceTable& self, py::capsule pixels, bool bgr) {
+        DLManagedTensor* tensor = take_tensor(pixels);
+        return py::capsule(
+            without_gil([&] { return self.mask(tensor, bgr ? Channels::kBgr : Channels::kRgb); }),
+            "dltensor");
+      });
+}
+
 void bind_running(py::module_& m) {
   m.def(
       "load_detector",
@@ -152,10 +179,7 @@ void bind_running(py::module_& m) {
   m.def(
       "detect_frames",
       [](const Detector& detector, py::capsule frames, std::optional<float> threshold, int tile) {
-        if (frames.name() != std::string_view("dltensor"))
-          throw UsageError("not a fresh DLPack capsule");
-        auto* tensor = frames.get_pointer<DLManagedTensor>();
-        frames.set_name("used_dltensor");
+        DLManagedTensor* tensor = take_tensor(frames);
         const DetectOptions options{
             .threshold = threshold, .tile = tile, .progress = to_progress()};
         py::list results;
@@ -177,5 +201,6 @@ PYBIND11_MODULE(_nn, m) {
   firesight::python::bind_architecture(m);
   firesight::python::bind_model(m);
   firesight::python::bind_running(m);
+  firesight::python::bind_flame_tensors(m);
   firesight::python::bind_training(m);
 }

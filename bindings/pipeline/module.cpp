@@ -91,7 +91,8 @@ void bind_scan(py::module_& m) {
       .def_readwrite("jsonl", &ScanOptions::jsonl)
       .def_readwrite("coco", &ScanOptions::coco)
       .def_readwrite("annotations", &ScanOptions::annotations)
-      .def_readwrite("draw", &ScanOptions::draw);
+      .def_readwrite("draw", &ScanOptions::draw)
+      .def_readwrite("csv", &ScanOptions::csv);
   py::class_<ScanSummary>(m, "ScanSummary")
       .def_readonly("frames", &ScanSummary::frames)
       .def_readonly("flagged", &ScanSummary::flagged)
@@ -109,13 +110,27 @@ void bind_scan(py::module_& m) {
         const auto report = [&](const FrameResult& result) {
           const py::gil_scoped_acquire gil;
           on_result(to_text(result.source), result.frame, result.seconds,
-                    to_arrays(result.detections), to_text(result.error));
+                    to_arrays(result.detections), to_text(result.error), result.area_ratio);
         };
         const std::vector<std::string> sources(paths.begin(), paths.end());
         const ProgressCallback tick = to_progress(progress);
         return without_gil([&] { return scan(detector, sources, options, report, tick); });
       },
       "detector"_a, "sources"_a, "options"_a, "on_result"_a, "progress"_a);
+}
+
+void bind_flame(py::module_& m) {
+  m.def(
+      "first_frame",
+      [](const Path& source) { return to_array(without_gil([&] { return first_frame(source); })); },
+      "source"_a);
+  m.def(
+      "evaluate_flame",
+      [](const Path& frames, const Path& masks, const FlameOptions& options, py::handle progress) {
+        const ProgressCallback tick = to_progress(progress);
+        return without_gil([&] { return evaluate_flame(frames, masks, options, tick); });
+      },
+      "frames"_a, "masks"_a, "options"_a, "progress"_a);
 }
 
 }  // namespace
@@ -126,4 +141,5 @@ PYBIND11_MODULE(_pipeline, m) {
   firesight::python::bind_images(m);
   firesight::python::bind_detect(m);
   firesight::python::bind_scan(m);
+  firesight::python::bind_flame(m);
 }

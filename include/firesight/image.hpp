@@ -36,6 +36,8 @@ struct ImageView {
   Size size;
   ptrdiff_t stride = 0;  ///< Bytes from one row to the next, at least 3 * width.
 
+  /// Throws Error unless it has pixels, a possible size, and a stride that holds a row.
+  FIRESIGHT_API void check() const;
   [[nodiscard]] const uint8_t* row(int y) const { return data + y * stride; }
   /// The window of size `part` whose top left pixel is (x, y). It must lie inside.
   [[nodiscard]] ImageView crop(int x, int y, Size part) const {

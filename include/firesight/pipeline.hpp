@@ -12,6 +12,7 @@
 
 #include "firesight/detector.hpp"
 #include "firesight/export.hpp"
+#include "firesight/flame_evaluation.hpp"
 #include "firesight/results.hpp"
 #include "firesight/url.hpp"
 
@@ -48,6 +49,7 @@ struct ScanOptions {
   std::filesystem::path coco{};         ///< Where to write COCO results.
   std::filesystem::path annotations{};  ///< The COCO file whose ids those results take.
   std::filesystem::path draw{};         ///< The folder for annotated pictures and video.
+  std::filesystem::path csv{};          ///< Where to write a row for each frame.
 };
 
 struct ScanSummary {
@@ -68,5 +70,15 @@ FIRESIGHT_API ScanSummary scan(const Detector& detector, const std::vector<std::
                                const ScanOptions& options = {},
                                const std::function<void(const FrameResult&)>& on_result = {},
                                const ProgressCallback& progress = {});
+
+/// A picture, or the first frame of a video file or of a folder.
+FIRESIGHT_API Image first_frame(const std::string& source);
+
+/// The flame protocol on a video or a folder of frames, with a folder that has a mask for each.
+/// Files pair up in order of name, with numbers by their value.
+FIRESIGHT_API FlameReport evaluate_flame(const std::filesystem::path& frames,
+                                         const std::filesystem::path& masks,
+                                         const FlameOptions& options = {},
+                                         const ProgressCallback& progress = {});
 
 }  // namespace firesight

@@ -21,11 +21,17 @@ struct FrameResult {
   Size size;
   Detections detections;
   std::string error;  ///< Names the source and the cause. Empty when the frame was searched.
+  std::optional<double> area_ratio{};  ///< From a FlameDetector: the share of flame pixels.
 };
 
 /// One line of a JSON Lines file, with its line end.
 FIRESIGHT_API std::string to_jsonl(const FrameResult& result,
                                    const std::vector<std::string>& class_names);
+
+/// The first line of a CSV file, and one frame's line. Text that a spreadsheet would take for a
+/// formula gets an apostrophe before it.
+FIRESIGHT_API std::string csv_header();
+FIRESIGHT_API std::string to_csv(const FrameResult& result);
 
 /// Writes a COCO results file as results come.
 class FIRESIGHT_API CocoResultsWriter {

@@ -32,6 +32,8 @@ struct FIRESIGHT_API TensorFile {
   /// The result points into `bytes`. `name` stands for the file in errors.
   static TensorFile parse(std::string_view bytes, const std::string& name);
   void write(const std::filesystem::path& path) const;
+  /// The bytes that `write` would write.
+  [[nodiscard]] std::string serialise() const;
 };
 
 }  // namespace firesight

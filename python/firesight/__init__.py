@@ -1,4 +1,4 @@
-"""Find wildfire smoke in camera images. Importing this loads neither torch nor OpenCV."""
+"""Find wildfire smoke and flame in camera images. Importing this loads neither torch nor OpenCV."""
 
 from typing import TYPE_CHECKING
 
@@ -10,13 +10,17 @@ from firesight._core import (
     Error,
     Evaluation,
     Progress,
+    Svdd,
     UsageError,
     __version__,
     load_dataset,
 )
+from firesight.annotation import Annotator, annotate
 from firesight.attention import Attention, attend
 from firesight.detector import Detections, Detector, FrameResult, load_detector
 from firesight.evaluation import evaluate
+from firesight.flame import FlameDetector, Flames
+from firesight.flame_evaluation import FlameReport, evaluate_flame
 from firesight.images import read_image, render_scene, write_image
 from firesight.models import load_model
 from firesight.training import train
@@ -36,18 +40,25 @@ else:
 
 # Architecture and Model are left out, as `import *` would load LibTorch for them.
 __all__ = [
+    "Annotator",
     "Attention",
     "Dataset",
     "Detections",
     "Detector",
     "Error",
     "Evaluation",
+    "FlameDetector",
+    "FlameReport",
+    "Flames",
     "FrameResult",
     "Progress",
+    "Svdd",
     "UsageError",
     "__version__",
+    "annotate",
     "attend",
     "evaluate",
+    "evaluate_flame",
     "load_dataset",
     "load_detector",
     "load_model",

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import TypeAlias, final
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 _Path: TypeAlias = str | PathLike[str]
 _Pixels: TypeAlias = NDArray[np.uint8]
+_Mask: TypeAlias = NDArray[np.bool_]
+_Score: TypeAlias = tuple[float, float, float, float, float]
 _Arrays: TypeAlias = tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.int64]]
 _Rows: TypeAlias = Sequence[tuple[Sequence[float], float, int]]
 
@@ -34,7 +36,6 @@ class DetectorInfo:
     device: str
     precision: str
 
-@final
 class Detector:
     info: DetectorInfo
     def detect(
@@ -80,3 +81,82 @@ def evaluate(
 ) -> Evaluation: ...
 def is_placeholder(class_name: str) -> bool: ...
 def assign(costs: NDArray[np.float64]) -> list[tuple[int, int]]: ...
+def write_file(path: _Path, data: bytes, /) -> None: ...
+
+class KernelSum:
+    support_vectors: NDArray[np.float64]
+    alpha: NDArray[np.float64]
+    gamma: float
+    threshold: float
+    def decision(self, points: ArrayLike, *, threads: int = 0) -> NDArray[np.float64]: ...
+
+@final
+class Svdd(KernelSum):
+    radius: float
+    num_samples: int
+    @staticmethod
+    def fit(
+        samples: ArrayLike,
+        nu: float = ...,
+        gamma: float | None = None,
+        *,
+        max_samples: int = ...,
+        seed: int = ...,
+        tolerance: float = ...,
+    ) -> Svdd: ...
+    @staticmethod
+    def load(path: _Path) -> Svdd: ...
+    def save(self, path: _Path) -> None: ...
+
+@final
+class FlameOptions:
+    nu: float | None
+    gamma: float | None
+    background: bool
+    context: bool
+    max_pixels: int
+    seed: int
+    min_area: int
+    threads: int
+
+@final
+class FlameDetector(Detector):
+    colours: KernelSum
+    has_context: bool
+    @staticmethod
+    def fit_pixels(rgb: _Pixels, options: FlameOptions, /) -> FlameDetector: ...
+    @staticmethod
+    def fit_frame(frame: _Pixels, mask: _Mask, options: FlameOptions, /) -> FlameDetector: ...
+    @staticmethod
+    def load(path: _Path, threads: int, /) -> FlameDetector: ...
+    @staticmethod
+    def is_stored_at(path: _Path, /) -> bool: ...
+    @staticmethod
+    def from_bytes(data: bytes, /) -> FlameDetector: ...
+    def to_bytes(self) -> bytes: ...
+    def save(self, path: _Path, /) -> None: ...
+    def mask(self, frame: _Pixels, bgr: bool, table: bool, /) -> _Mask: ...
+    def find(
+        self, frame: _Pixels, threshold: float | None, bgr: bool, /
+    ) -> tuple[_Mask, _Arrays, float]: ...
+
+@final
+class Scribbles:
+    flame: _Mask
+    def __init__(self, frame: _Pixels, /) -> None: ...
+    def add_box(self, box: Sequence[float], flame: bool, /) -> None: ...
+    def add_stroke(
+        self, points: Sequence[Sequence[float]], flame: bool, radius: float, /
+    ) -> None: ...
+    def add_picture(self, picture: _Pixels, /) -> None: ...
+    def label(self) -> _Mask: ...
+
+@final
+class FlameReport:
+    methods: dict[str, tuple[list[_Score], _Score]]
+    first: tuple[_Pixels, _Mask]
+    true_area: list[float]
+    fps: float
+
+def mask_from_picture(picture: _Pixels, /) -> _Mask: ...
+def tint(picture: _Pixels, mask: _Mask, /) -> _Pixels: ...

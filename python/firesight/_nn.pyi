@@ -5,7 +5,18 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
-from firesight._core import Dataset, Detector, ImageLoader, Progress, _Arrays, _Path, _Pixels, _Rows
+from firesight._core import (
+    Dataset,
+    Detector,
+    FlameDetector,
+    ImageLoader,
+    KernelSum,
+    Progress,
+    _Arrays,
+    _Path,
+    _Pixels,
+    _Rows,
+)
 
 NEMO_NMS_IOU: float
 
@@ -142,6 +153,12 @@ class TrainResult:
     flat_boxes: int
     reset: list[str]
 
+@final
+class DeviceTable:
+    def __init__(self, flame: FlameDetector, /) -> None: ...
+    def mask(self, pixels: object, bgr: bool, /) -> object: ...
+
+def decision(sum: KernelSum, points: object, /) -> object: ...
 def load_detector(
     model: Model, device: str, precision: str, threads: int, nms: float | None
 ) -> Detector: ...

@@ -1,7 +1,17 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias, final
 
-from firesight._core import Detector, ImageLoader, Progress, _Arrays, _Path, _Pixels, _Rows
+from firesight._core import (
+    Detector,
+    FlameOptions,
+    FlameReport,
+    ImageLoader,
+    Progress,
+    _Arrays,
+    _Path,
+    _Pixels,
+    _Rows,
+)
 
 _Picture: TypeAlias = _Path | bytes | _Pixels
 
@@ -16,6 +26,7 @@ class ScanOptions:
     coco: _Path
     annotations: _Path
     draw: _Path
+    csv: _Path
 
 @final
 class ScanSummary:
@@ -45,6 +56,13 @@ def scan(
     detector: Detector,
     sources: Sequence[_Path],
     options: ScanOptions,
-    on_result: Callable[[str, int, float | None, _Arrays, str], None],
+    on_result: Callable[[str, int, float | None, _Arrays, str, float | None], None],
     progress: Callable[[Progress], object] | None,
 ) -> ScanSummary: ...
+def first_frame(source: _Path) -> _Pixels: ...
+def evaluate_flame(
+    frames: _Path,
+    masks: _Path,
+    options: FlameOptions,
+    progress: Callable[[Progress], object] | None,
+) -> FlameReport: ...

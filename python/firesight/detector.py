@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from firesight import _core
 from firesight.hub import StrPath
-from firesight.images import DLPACK_CUDA, Picture, Pixels, Tensor, is_tensor, read_image, to_native
+from firesight.images import Picture, Pixels, Tensor, is_tensor, read_image, to_native
 from firesight.models import load_model
+from firesight.tensors import to_capsule
 
 if TYPE_CHECKING:
     from firesight._nn import Model
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 
 
 AnyPicture = TypeVar("AnyPicture", bound=Picture)
-
-_DEFAULT_STREAM = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +66,7 @@ class FrameResult:
     seconds: float | None  #: A video frame's time.
     detections: Detections | None  #: None, and never empty, where the frame could not be read.
     error: str | None
+    area_ratio: float | None = None  #: From a FlameDetector: the share of flame pixels.
 
 
 class Detector:
@@ -169,8 +169,7 @@ class Detector:
             raise _core.UsageError(f"frames must be one tensor, not {type(frames).__name__}")
         if isinstance(frames, np.ndarray):
             frames = np.require(frames, requirements=["C", "W"])  # as DLPack needs
-        on_cuda = frames.__dlpack_device__()[0] == DLPACK_CUDA
-        capsule = frames.__dlpack__(stream=_DEFAULT_STREAM if on_cuda else None)
+        capsule = to_capsule(frames)
         found = nn._detect_frames(self._native, capsule, threshold, _tile_side(tile))
         return [self._wrap(arrays) for arrays in found]
 
@@ -181,6 +180,7 @@ class Detector:
         threshold: float | None = None,
         tile: int | bool = False,
         jsonl: StrPath | None = None,
+        csv: StrPath | None = None,
         coco: StrPath | None = None,
         annotations: StrPath | None = None,
         draw: StrPath | None = None,
@@ -199,16 +199,21 @@ class Detector:
         options.tile = _tile_side(tile)
         if timeout is not None:
             options.timeout_seconds = timeout
-        paths = {"jsonl": jsonl, "coco": coco, "annotations": annotations, "draw": draw}
+        paths = {"jsonl": jsonl, "csv": csv, "coco": coco, "annotations": annotations, "draw": draw}
         for name, path in paths.items():
             setattr(options, name, path or "")
 
         def report(
-            source: str, frame: int, seconds: float | None, found: _core._Arrays, error: str
+            source: str,
+            frame: int,
+            seconds: float | None,
+            found: _core._Arrays,
+            error: str,
+            area: float | None,
         ) -> None:
             if on_result is not None:
                 detections = None if error else self._wrap(found)
-                on_result(FrameResult(source, frame, seconds, detections, error or None))
+                on_result(FrameResult(source, frame, seconds, detections, error or None, area))
 
         names = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
         return _pipeline.scan(self._native, names, options, report, progress)
@@ -262,6 +267,11 @@ def load_detector(
     `threads` 0 uses every core. `nms` drops overlapping boxes whatever their class: True for Nemo's
     IoU of 0.3, or an IoU.
     """
+    if isinstance(model, str | os.PathLike) and _core.FlameDetector.is_stored_at(model):
+        from firesight.flame import FlameDetector
+
+        return FlameDetector.load(model, threads=threads)
+
     from firesight import nn
 
     iou = None if nms is False else nn.NEMO_NMS_IOU if nms is True else nms

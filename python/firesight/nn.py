@@ -25,6 +25,8 @@ from firesight._nn import (  # noqa: E402
     TrainResult,
     Validation,
 )
+from firesight._nn import DeviceTable as _DeviceTable  # noqa: E402
+from firesight._nn import decision as _decision  # noqa: E402
 from firesight._nn import detect_frames as _detect_frames  # noqa: E402
 from firesight._nn import load_detector as _load_detector  # noqa: E402
 from firesight._nn import train as _train  # noqa: E402
@@ -36,6 +38,8 @@ __all__ = [
     "TrainOptions",
     "TrainResult",
     "Validation",
+    "_DeviceTable",
+    "_decision",
     "_detect_frames",
     "_load_detector",
     "_train",

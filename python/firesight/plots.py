@@ -10,11 +10,21 @@ except ImportError as error:
     raise Error("plots need matplotlib: pip install 'firesight[plots]'") from error
 
 
+def to_png(figure: Figure) -> bytes:
+    png = io.BytesIO()
+    figure.savefig(png, format="png")
+    return png.getvalue()
+
+
 class _Figure(Figure):
-    def _repr_png_(self) -> bytes:
-        png = io.BytesIO()
-        self.savefig(png, format="png")
-        return png.getvalue()
+    _repr_png_ = to_png
+
+
+def new_window() -> Figure:
+    """A figure of pyplot's, which takes mouse events where its backend has them."""
+    from matplotlib import pyplot
+
+    return pyplot.figure(layout="constrained")
 
 
 def new_figure(width: float, height: float) -> Figure:

@@ -10,6 +10,7 @@ from firesight.evaluation import as_dataset
 from firesight.hub import COCO_DETR, IMAGENET_WEIGHTS, StrPath, locate
 from firesight.models import load_model
 from firesight.progress import Bars
+from firesight.settings import apply_settings
 
 if TYPE_CHECKING:
     from firesight._nn import Architecture, Model, TrainOptions, TrainResult
@@ -42,7 +43,7 @@ def train(
     from firesight import _pipeline, nn
 
     options = nn.TrainOptions()
-    _apply(settings, options)
+    apply_settings(settings, options.augment, options)
     training, validation = _datasets(data), _datasets(val)
     if start is not None:
         if architecture is not None or transfer is not None or weights not in ("auto", "imagenet"):
@@ -84,14 +85,3 @@ def _choose_weights(
 def _datasets(data: Data) -> list[Dataset]:
     items = [data] if isinstance(data, str | os.PathLike | Dataset) else data
     return [as_dataset(item) for item in items]
-
-
-def _apply(settings: dict[str, object], options: "TrainOptions") -> None:
-    for name, value in settings.items():
-        owner = options.augment if hasattr(options.augment, name) else options
-        try:
-            setattr(owner, name, value)
-        except AttributeError:
-            raise UsageError(f"training has no setting {name!r}") from None
-        except TypeError:
-            raise UsageError(f"{name} cannot be {value!r}") from None

@@ -8,15 +8,6 @@ namespace {
 
 constexpr int kMinTile = 128;
 
-void check_view(const ImageView& image) {
-  check_image_size(image.size.width, image.size.height);
-  if (image.data == nullptr) fail<UsageError>("the image has no pixels");
-  if (image.stride < ptrdiff_t{3} * image.size.width) {
-    fail<UsageError>("a stride of {} bytes cannot hold {} RGB pixels", image.stride,
-                     image.size.width);
-  }
-}
-
 }  // namespace
 
 void DetectOptions::check() const {
@@ -25,12 +16,12 @@ void DetectOptions::check() const {
     fail<UsageError>("tile must be 0 (off) or at least {} pixels, not {}", kMinTile, tile);
   }
   if (threads < 0) fail<UsageError>("threads must not be negative, but is {}", threads);
-  if (reference) check_view(*reference);
+  if (reference) reference->check();
 }
 
 Detections Detector::detect(const ImageView& image, const DetectOptions& options) const {
   options.check();
-  check_view(image);
+  image.check();
   if (options.reference && options.reference->size != image.size) {
     const Size other = options.reference->size;
     fail<UsageError>("the reference frame is {} x {} pixels, but the image is {} x {}", other.width,

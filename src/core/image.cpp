@@ -14,6 +14,14 @@ void check_image_size(int64_t width, int64_t height) {
   }
 }
 
+void ImageView::check() const {
+  check_image_size(size.width, size.height);
+  if (data == nullptr) fail<UsageError>("the image has no pixels");
+  if (stride < ptrdiff_t{3} * size.width) {
+    fail<UsageError>("a stride of {} bytes cannot hold {} RGB pixels", stride, size.width);
+  }
+}
+
 Box rescale(const Box& box, Size from, Size to) {
   const Box source = from.bounds();
   const Box target = to.bounds();

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <random>
+#include <set>
 #include <vector>
 
 namespace firesight {
@@ -32,6 +33,14 @@ class Random {
   template <class T>
   const T& pick(const std::vector<T>& items) {
     return items[below(items.size())];
+  }
+  /// `count` different numbers below `total`, or all of them, ascending (Floyd's method).
+  std::vector<int64_t> choose(int64_t count, int64_t total) {
+    std::set<int64_t> chosen;
+    for (int64_t last = std::max<int64_t>(total - count, 0); last < total; ++last) {
+      if (!chosen.insert(below(last + 1)).second) chosen.insert(last);
+    }
+    return {chosen.begin(), chosen.end()};
   }
 
  private:

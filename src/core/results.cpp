@@ -11,11 +11,18 @@ namespace {
 using Record = nlohmann::ordered_json;
 
 constexpr int kJsonlVersion = 1;
+constexpr int kCsvVersion = 1;
 
 double rounded(double value, double steps) { return std::round(value * steps) / steps; }
 double pixels(double value) { return rounded(value, 1e2); }
 /// Upwards, so that no score in a file is under the threshold that it passed.
 double score(double value) { return std::ceil(value * 1e6) / 1e6; }
+
+std::string csv_text(const std::string& text) {
+  std::string quoted = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
 
 }  // namespace
 
@@ -38,8 +45,29 @@ std::string to_jsonl(const FrameResult& result, const std::vector<std::string>& 
     line["height"] = result.size.height;
   }
   if (result.seconds) line["seconds"] = rounded(*result.seconds, 1e3);
+  if (result.area_ratio) line["area_ratio"] = *result.area_ratio;
   line["version"] = kJsonlVersion;
   return dump_json(line) + '\n';
+}
+
+std::string csv_header() {
+  return "source,frame,seconds,status,area_ratio,boxes,score,x1,y1,x2,y2,error,version\n";
+}
+
+std::string to_csv(const FrameResult& result) {
+  const bool ok = result.error.empty();
+  std::string best = ",,,,";
+  if (!result.detections.empty()) {
+    const auto& [box, value, label] = result.detections.front();
+    best = fmt::format("{},{},{},{},{}", score(value), pixels(box.x1), pixels(box.y1),
+                       pixels(box.x2), pixels(box.y2));
+  }
+  return fmt::format("{},{},{},{},{},{},{},{},{}\n", csv_text(result.source), result.frame,
+                     result.seconds ? fmt::format("{:.3f}", *result.seconds) : "",
+                     ok ? "ok" : "error",
+                     result.area_ratio ? fmt::format("{:.8f}", *result.area_ratio) : "",
+                     ok ? std::to_string(result.detections.size()) : "", best,
+                     csv_text(result.error), kCsvVersion);
 }
 
 CocoResultsWriter::CocoResultsWriter(const fs::path& path, const DetectorInfo& detector,

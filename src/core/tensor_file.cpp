@@ -97,6 +97,30 @@ TensorFile parse_contents(std::string_view bytes) {
   return file;
 }
 
+void emit(const TensorFile& file, const std::function<void(std::string_view)>& write) {
+  // Widest numbers first, so that each tensor is aligned for readers that map the file.
+  std::vector<std::pair<std::string, StoredTensor>> ordered(file.tensors.begin(),
+                                                            file.tensors.end());
+  std::ranges::stable_sort(ordered, std::greater{},
+                           [](const auto& entry) { return item_size(entry.second.dtype); });
+  Json header{{kMetadataKey, file.metadata}};
+  header[kMetadataKey][kChecksumKey] = checksum(file);
+  size_t offset = 0;
+  for (const auto& [name, tensor] : ordered) {
+    const size_t end = offset + tensor.bytes.size();
+    header[name] = {
+        {"dtype", tensor.dtype}, {"shape", tensor.shape}, {"data_offsets", {offset, end}}};
+    offset = end;
+  }
+  std::string text = with_json_errors([&] { return header.dump(); });
+  text.resize((text.size() + kLengthBytes - 1) / kLengthBytes * kLengthBytes, ' ');
+  const uint64_t length = text.size();
+
+  write({reinterpret_cast<const char*>(&length), kLengthBytes});
+  write(text);
+  for (const auto& entry : ordered) write(entry.second.bytes);
+}
+
 }  // namespace
 
 TensorFile TensorFile::read(const std::filesystem::path& path) {
@@ -116,28 +140,15 @@ TensorFile TensorFile::parse(std::string_view bytes, const std::string& name) {
 }
 
 void TensorFile::write(const std::filesystem::path& path) const {
-  // Widest numbers first, so that each tensor is aligned for readers that map the file.
-  std::vector<std::pair<std::string, StoredTensor>> ordered(tensors.begin(), tensors.end());
-  std::ranges::stable_sort(ordered, std::greater{},
-                           [](const auto& entry) { return item_size(entry.second.dtype); });
-  Json header{{kMetadataKey, metadata}};
-  header[kMetadataKey][kChecksumKey] = checksum(*this);
-  size_t offset = 0;
-  for (const auto& [name, tensor] : ordered) {
-    const size_t end = offset + tensor.bytes.size();
-    header[name] = {
-        {"dtype", tensor.dtype}, {"shape", tensor.shape}, {"data_offsets", {offset, end}}};
-    offset = end;
-  }
-  std::string text = with_json_errors([&] { return header.dump(); });
-  text.resize((text.size() + kLengthBytes - 1) / kLengthBytes * kLengthBytes, ' ');
-  const uint64_t length = text.size();
-
   AtomicFile file(path);
-  file.write({reinterpret_cast<const char*>(&length), kLengthBytes});
-  file.write(text);
-  for (const auto& entry : ordered) file.write(entry.second.bytes);
+  emit(*this, [&](std::string_view bytes) { file.write(bytes); });
   file.commit();
+}
+
+std::string TensorFile::serialise() const {
+  std::string all;
+  emit(*this, [&](std::string_view bytes) { all += bytes; });
+  return all;
 }
 
 }  // namespace firesight

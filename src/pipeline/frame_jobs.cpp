@@ -88,11 +88,8 @@ FrameJobs::Job FrameJobs::next_frame(const std::stop_token& stop) {
   }
   return [this, stop, searched = start, image = frame->image]() mutable {
     searched.result.size = image.size();
-    searched.result.detections = detector_.detect(image, detect_options(stop));
-    if (!options_.draw.empty()) {
-      draw(image, searched.result.detections, detector_.class_names());
-      searched.drawn = image;
-    }
+    search(image, image, stop, searched.result);
+    if (!options_.draw.empty()) searched.drawn = image;
     return std::move(searched);
   };
 }
@@ -119,12 +116,23 @@ SearchedFrame FrameJobs::search_picture(const Source& source,
     return searched;
   }
   result.size = image.full_size;
-  result.detections = detect_reduced(detector_, image.pixels, image.full_size, options);
-  if (!options_.draw.empty()) {
-    draw(canvas, result.detections, detector_.class_names());
-    write_image(source.drawing_in(options_.draw, false), canvas);
-  }
+  search(image.pixels, canvas, stop, result);
+  if (!options_.draw.empty()) write_image(source.drawing_in(options_.draw, false), canvas);
   return searched;
+}
+
+void FrameJobs::search(const ImageView& pixels, Image& canvas, const std::stop_token& stop,
+                       FrameResult& result) const {
+  const bool drawing = !options_.draw.empty();
+  if (const auto* flame = dynamic_cast<const FlameDetector*>(&detector_)) {
+    const FlameResult found = flame->find(pixels, options_.threshold);
+    result.detections = found.regions;
+    result.area_ratio = found.mask.area_ratio();
+    if (drawing) tint(canvas, found.mask);
+  } else {
+    result.detections = detect_reduced(detector_, pixels, result.size, detect_options(stop));
+  }
+  if (drawing) draw(canvas, result.detections, detector_.class_names());
 }
 
 DetectOptions FrameJobs::detect_options(const std::stop_token& stop) const {

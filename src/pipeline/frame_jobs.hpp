@@ -34,6 +34,9 @@ class FrameJobs {
   [[nodiscard]] SearchedFrame search_picture(const Source& source,
                                              const std::optional<std::string>& downloaded,
                                              const std::stop_token& stop) const;
+  /// Fills in a result that has its size, and draws it on the canvas when drawing.
+  void search(const ImageView& pixels, Image& canvas, const std::stop_token& stop,
+              FrameResult& result) const;
   [[nodiscard]] DetectOptions detect_options(const std::stop_token& stop) const;
 
   const Detector& detector_;

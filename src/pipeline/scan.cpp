@@ -10,6 +10,7 @@ class Outputs {
   Outputs(const Detector& detector, const std::vector<Source>& sources, const ScanOptions& options)
       : detector_(detector), options_(options) {
     if (!options.jsonl.empty()) jsonl_.emplace(options.jsonl);
+    if (!options.csv.empty()) csv_.emplace(options.csv).write(csv_header());
     if (options.coco.empty()) return;
     std::optional<Dataset> truth;
     if (!options.annotations.empty()) truth = load_dataset(options.annotations);
@@ -23,6 +24,7 @@ class Outputs {
 
   void add(const SearchedFrame& frame) {
     if (jsonl_) jsonl_->write(to_jsonl(frame.result, detector_.class_names()));
+    if (csv_) csv_->write(to_csv(frame.result));
     if (coco_) coco_->add(frame.result);
     if (frame.source != filmed_) finish_video(/*partial=*/false);
     if (frame.drawn.size() == Size{}) return;
@@ -33,6 +35,7 @@ class Outputs {
 
   void finish(bool partial) {
     if (jsonl_) jsonl_->commit(partial);
+    if (csv_) csv_->commit(partial);
     if (coco_) coco_->finish(partial);
     finish_video(partial);
   }
@@ -45,7 +48,7 @@ class Outputs {
 
   const Detector& detector_;
   const ScanOptions& options_;
-  std::optional<AtomicFile> jsonl_;
+  std::optional<AtomicFile> jsonl_, csv_;
   std::optional<CocoResultsWriter> coco_;
   std::optional<VideoWriter> video_;
   const Source* filmed_ = nullptr;

@@ -144,7 +144,11 @@ void check_outputs(const SourceList& list, const ScanOptions& options) {
     std::error_code ignored;
     if (fs::is_regular_file(path, ignored)) replaced.insert(resolved(path));
   };
-  for (const fs::path& results : {options.jsonl, options.coco}) {
+  std::set<std::string> result_files;
+  for (const fs::path& results : {options.jsonl, options.coco, options.csv}) {
+    if (!results.empty() && !result_files.insert(resolved(results)).second) {
+      fail<UsageError>("{}: JSON Lines, CSV and COCO results need a file each", results.string());
+    }
     will_write(results);
     // As happens with `--jsonl *.jpg`, where the first picture is taken for the output's name.
     if (replaced.contains(resolved(results)) && results != "/dev/stdout" && kind_of(results)) {
@@ -163,9 +167,6 @@ void check_outputs(const SourceList& list, const ScanOptions& options) {
   };
   protect(options.annotations);
   for (const Source& source : list.sources) protect(source.location);
-  if (!options.jsonl.empty() && resolved(options.jsonl) == resolved(options.coco)) {
-    fail<UsageError>("{}: JSON Lines and COCO results need a file each", options.jsonl.string());
-  }
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from firesight import _core
-from firesight.cli import detect, export, train
+from firesight.cli import detect, export, flame, train
 
 INTERRUPTED = 130
 
@@ -43,8 +43,8 @@ class _Parser(argparse.ArgumentParser):
 def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="firesight",
-        description="Find wildfire smoke in camera images. Without a command, it searches a "
-        "sample that it renders itself.",
+        description="Find wildfire smoke and flame in camera images. Without a command, it "
+        "searches a sample that it renders itself.",
     )
     parser.add_argument("--version", action="version", version=f"firesight {_core.__version__}")
     parser.add_argument(
@@ -56,7 +56,12 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         help="print the folder to give CMake as firesight_DIR",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, command in {"detect": detect, "train": train, "export": export}.items():
+    for name, command in {
+        "detect": detect,
+        "train": train,
+        "export": export,
+        "flame": flame,
+    }.items():
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         subparser.set_defaults(run=command.run)
         if name in arguments[:1]:  # a command's defaults come from C++, which takes time to load

@@ -1,6 +1,7 @@
 """Find smoke in pictures, folders, video and URLs."""
 
 import argparse
+import os
 import sys
 import time
 from pathlib import Path
@@ -18,10 +19,9 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scan_arguments(parser)
     add = parser.add_argument
-    add("sources", nargs="+", metavar="SOURCE", help="a picture, a video, a folder or a URL")
     add("--model", metavar="M", help="a file, folder or hub name (default: the bundled model)")
-    add("--threshold", type=float, metavar="T", help="least score, 0 to 1 (default: the model's)")
     add("--tile", action="store_true", help="also search overlapping tiles, for small plumes")
     add(
         "--tile-size",
@@ -30,14 +30,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"the tiles' side; turns --tile on (default: {_core.DEFAULT_TILE})",
     )
     add("--nms", action="store_true", help="drop overlapping boxes of any class, as Nemo does")
+    hardware.add_arguments(parser, ["fp32", "fp16", "bf16", "int8"])
+
+
+def add_scan_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("sources", nargs="+", metavar="SOURCE", help="a picture, a video, a folder or a URL")
+    add("--threshold", type=float, metavar="T", help="least score, 0 to 1 (default: the model's)")
     add("--timeout", type=float, metavar="SECONDS", help="how long a URL may stay silent")
     add = parser.add_argument_group("output").add_argument
     add("--jsonl", metavar="FILE", help="write one line of JSON a frame; - is standard output")
+    add("--csv", metavar="FILE", help="write one row a frame, with its best box")
     add("--coco", metavar="FILE", help="write COCO results")
     add("--annotations", metavar="FILE", help="the COCO file whose ids those results take")
     add("--draw", metavar="DIR", help="write annotated pictures and video there")
     add("-q", "--quiet", action="store_true", help="print errors only")
-    hardware.add_arguments(parser, ["fp32", "fp16", "bf16", "int8"])
 
 
 def run(options: argparse.Namespace) -> int:
@@ -48,8 +55,17 @@ def run(options: argparse.Namespace) -> int:
         threads=options.threads,
         nms=options.nms,
     )
+    return scan(detector, options)
+
+
+def scan(detector: Detector, options: argparse.Namespace) -> int:
+    results = options.jsonl, options.csv, options.coco
+    if options.model and os.path.realpath(options.model) in map(
+        os.path.realpath, filter(None, results)
+    ):
+        raise _core.UsageError(f"{options.model}: results would overwrite the model")
     jsonl = "/dev/stdout" if options.jsonl == "-" else options.jsonl
-    out = sys.stderr if "/dev/stdout" in (jsonl, options.coco) else sys.stdout
+    out = sys.stderr if "/dev/stdout" in (jsonl, *results) else sys.stdout
     started = time.perf_counter()
     with Bars(disable=options.quiet or None) as bars:
         printer = _Printer(bars, None if options.quiet else out)
@@ -59,6 +75,7 @@ def run(options: argparse.Namespace) -> int:
                 threshold=options.threshold,
                 tile=options.tile if options.tile_size is None else options.tile_size,
                 jsonl=jsonl,
+                csv=options.csv,
                 coco=options.coco,
                 annotations=options.annotations,
                 draw=options.draw,
@@ -67,13 +84,13 @@ def run(options: argparse.Namespace) -> int:
                 progress=bars,
             )
         except KeyboardInterrupt:
-            if not (jsonl or options.coco or options.draw):
+            if not (any(results) or options.draw):
                 raise
             raise KeyboardInterrupt("Unfinished files are kept as NAME.partial.EXT.") from None
     if not options.quiet:
         seconds = time.perf_counter() - started
         print(_summary(summary, detector, options.threshold, seconds), file=out)
-        for path in (options.jsonl, options.coco, options.draw if summary.frames else None):
+        for path in (*results, options.draw if summary.frames else None):
             if path not in (None, "-"):
                 print(f"Wrote {path}", file=out)
     return 1 if summary.errors else 0

@@ -1,0 +1,35 @@
+"""Other libraries' arrays, taken and given back through DLPack."""
+
+import sys
+from typing import Any
+
+from firesight._core import KernelSum
+from firesight.images import DLPACK_CUDA, Tensor
+
+_DEFAULT_STREAM = 1
+
+
+def to_capsule(tensor: Tensor) -> object:
+    """Ready to be read on the default stream."""
+    if getattr(tensor, "requires_grad", False):
+        tensor = tensor.detach()  # type: ignore[attr-defined]
+    on_cuda = tensor.__dlpack_device__()[0] == DLPACK_CUDA
+    return tensor.__dlpack__(stream=_DEFAULT_STREAM if on_cuda else None)
+
+
+def like(tensor: Tensor, capsule: object) -> Any:
+    """A capsule's values in an array of the same library as `tensor`."""
+    from torch.utils.dlpack import from_dlpack
+
+    values = from_dlpack(capsule)
+    if isinstance(tensor, type(values)):
+        return values
+    namespace = getattr(tensor, "__array_namespace__", None)
+    library = namespace() if namespace else sys.modules[type(tensor).__module__.partition(".")[0]]
+    return library.from_dlpack(values)
+
+
+def decision(model: KernelSum, points: Tensor) -> Any:
+    from firesight import nn
+
+    return like(points, nn._decision(model, to_capsule(points)))

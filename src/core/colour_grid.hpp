@@ -1,0 +1,15 @@
+/// A kernel sum over 8-bit colours, evaluated on a whole grid of colours by matrix products.
+#pragma once
+
+#include <functional>
+
+#include "firesight/kernel_sum.hpp"
+
+namespace firesight {
+
+/// Splits each channel into `levels` equal bins, 256 or fewer. Gives `use` each level of blue with
+/// K·alpha at the bins' centres as green x red, from several threads at once.
+void each_colour_slab(const KernelSum& sum, int levels, int threads,
+                      const std::function<void(int64_t blue, const double* sums)>& use);
+
+}  // namespace firesight
