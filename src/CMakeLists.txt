@@ -6,7 +6,8 @@ install(TARGETS firesight EXPORT firesightTargets)
 function(add_component name)
   cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
   set(target firesight_${name})
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /simd/loops.cpp$)
   add_library(${target} SHARED ${sources})
   add_library(firesight::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH "$ORIGIN")
@@ -22,9 +23,12 @@ function(add_component name)
   install(TARGETS ${target} EXPORT firesightTargets)
 endfunction()
 
-add_component(core PRIVATE Eigen3::Eigen LibSvm nlohmann_json::nlohmann_json ZLIB::ZLIB)
+add_component(core PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json ZLIB::ZLIB ${plain_libraries})
 # Fused multiply-adds would round differently from pycocotools.
 target_compile_options(firesight_core PRIVATE -ffp-contract=off)
+# GCC 12 raises these inside its own std::variant and std::string.
+target_compile_options(firesight_core PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 
 # The same loops for each instruction set. core/simd.cpp chooses among them at run time.
 function(add_loops name)

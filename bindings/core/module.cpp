@@ -1,6 +1,5 @@
 #include "core/parts.hpp"
 #include "firesight/assignment.hpp"
-#include "firesight/evaluation.hpp"
 #include "firesight/file.hpp"
 #include "firesight/url.hpp"
 
@@ -61,110 +60,6 @@ void bind_detector(py::module_& m) {
                       static_cast<int>(costs.shape(0)), static_cast<int>(costs.shape(1)));
       },
       "costs"_a, "The (row, column) pairs of least total cost.");
-}
-
-void bind_dataset(py::module_& m) {
-  py::class_<Dataset>(m, "Dataset", "Labelled images.")
-      .def_readonly("class_names", &Dataset::class_names)
-      .def_readonly("category_ids", &Dataset::category_ids)
-      .def_property_readonly("num_images", &Dataset::num_images)
-      .def_property_readonly("num_boxes", &Dataset::num_boxes)
-      .def_property_readonly("paths",
-                             [](const Dataset& self) {
-                               py::list paths;
-                               for (const auto& image : self.images)
-                                 paths.append(self.path_of(image));
-                               return paths;
-                             })
-      .def_property_readonly("box_counts",
-                             [](const Dataset& self) {
-                               py::list counts;
-                               for (const auto& image : self.images)
-                                 counts.append(image.annotations.size());
-                               return counts;
-                             })
-      .def_property_readonly("scenes",
-                             [](const Dataset& self) {
-                               py::set scenes;
-                               for (const auto& image : self.images) scenes.add(image.group());
-                               return scenes;
-                             })
-      .def(
-          "hold_out",
-          [](const Dataset& self, const std::set<std::string>& scenes) {
-            auto [kept, held_out] = hold_out(self, scenes);
-            return std::pair{std::move(kept), std::move(held_out)};
-          },
-          "scenes"_a, "Split into (kept, held out) by the names of scenes.")
-      .def("__len__", &Dataset::num_images)
-      .def("__repr__", [](const Dataset& self) {
-        return py::str("Dataset({} images, {} boxes, classes {})")
-            .format(self.num_images(), self.num_boxes(), self.class_names);
-      });
-  m.def(
-      "load_dataset",
-      [](const std::filesystem::path& path, const std::optional<std::filesystem::path>& images) {
-        return load_dataset(path, images.value_or(""));
-      },
-      "path"_a, "images"_a = py::none(), ReleaseGil(),
-      "Read a COCO file. `images` is the folder of its images, where they are not found nearby.");
-}
-
-/// Holds predictions as they are, where a list would turn each into an object.
-struct Predictions {
-  std::vector<Prediction> rows;
-};
-
-void bind_evaluation(py::module_& m) {
-  const py::class_<Loader> loader(m, "ImageLoader");
-  py::class_<Predictions>(m, "Predictions").def("__len__", [](const Predictions& self) {
-    return self.rows.size();
-  });
-  m.def(
-      "load_predictions",
-      [](const std::filesystem::path& path, const Dataset& truth) {
-        return Predictions{load_predictions(path, truth)};
-      },
-      "path"_a, "truth"_a, ReleaseGil());
-  m.def(
-      "predict",
-      [](const Detector& detector, const Dataset& data, const Loader& images) {
-        const ProgressCallback progress = to_progress();
-        return Predictions{
-            without_gil([&] { return predict(detector, data, images.load, progress); })};
-      },
-      "detector"_a, "data"_a, "loader"_a);
-
-  const auto shaped = [](const Evaluation& self, const std::vector<double>& values, bool curves) {
-    std::vector<py::ssize_t> shape{std::ssize(self.iou_thresholds), self.num_classes, kSizeClasses,
-                                   3};
-    if (curves) shape.insert(shape.begin() + 1, kRecallPoints);
-    return py::array_t<double>(shape, values.data());
-  };
-  py::class_<Evaluation>(m, "Evaluation", "COCO box scores, laid out as pycocotools has them.")
-      .def_readonly("iou_thresholds", &Evaluation::iou_thresholds)
-      .def_property_readonly("stats",
-                             [](const Evaluation& self) {
-                               return py::array_t<double>(std::ssize(self.stats),
-                                                          self.stats.data());
-                             })
-      .def_property_readonly(
-          "precision", [=](const Evaluation& self) { return shaped(self, self.precision, true); })
-      .def_property_readonly(
-          "recall", [=](const Evaluation& self) { return shaped(self, self.recall, false); })
-      .def("average_precision", &Evaluation::average_precision, "iou"_a)
-      .def("__repr__", [](const Evaluation& self) {
-        return py::str("Evaluation(AP {:.3f}, AP50 {:.3f})").format(self.stats[0], self.stats[1]);
-      });
-  m.def(
-      "evaluate",
-      [](const Dataset& truth, const Predictions& predictions, const std::vector<double>& ious,
-         const std::optional<std::array<int, 3>>& max_detections) {
-        EvaluateOptions options{ious};
-        if (max_detections) options.max_detections = *max_detections;
-        return evaluate(truth, predictions.rows, options);
-      },
-      "truth"_a, "predictions"_a, "iou_thresholds"_a, "max_detections"_a, ReleaseGil());
 }
 
 }  // namespace

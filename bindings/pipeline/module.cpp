@@ -1,4 +1,5 @@
 #include "convert.hpp"
+#include "firesight/dataset_writer.hpp"
 #include "firesight/draw.hpp"
 #include "firesight/image_io.hpp"
 #include "firesight/pipeline.hpp"
@@ -133,6 +134,37 @@ void bind_flame(py::module_& m) {
       "frames"_a, "masks"_a, "options"_a, "progress"_a);
 }
 
+void bind_datasets(py::module_& m) {
+  m.def("save_dataset",
+        [](const Dataset& data, const Path& path, const std::string& format, py::handle progress) {
+          const ProgressCallback tick = to_progress(progress);
+          return without_gil([&] { return save_dataset(data, path, format, write_collage, tick); });
+        });
+  m.def("encode_thumbnail", [](const py::array& image, int side) {
+    return py::bytes(encode_thumbnail(to_view(image), side));
+  });
+  py::class_<ExtractOptions>(m, "ExtractOptions")
+      .def(py::init())
+      .def_readwrite("every_seconds", &ExtractOptions::every_seconds)
+      .def_readwrite("min_change", &ExtractOptions::min_change);
+  m.def("extract_frames", [](const std::vector<Path>& paths, const Path& folder,
+                             const ExtractOptions& options, py::handle progress) {
+    const ProgressCallback tick = to_progress(progress);
+    const ExtractSummary done = without_gil(
+        [&] { return extract_frames({paths.begin(), paths.end()}, folder, options, tick); });
+    py::list errors;
+    for (const std::string& error : done.errors) errors.append(to_text(error));
+    return py::make_tuple(done.frames, done.written, done.repeats, done.damaged, errors);
+  });
+  m.def("time_sequence", [](const Detector& detector, const Path& folder,
+                            std::optional<float> threshold, py::handle progress) {
+    const ProgressCallback tick = to_progress(progress);
+    const FireTime fire =
+        without_gil([&] { return time_sequence(detector, folder, threshold, tick); });
+    return py::make_tuple(to_text(fire.name), fire.minutes, fire.false_alarms);
+  });
+}
+
 }  // namespace
 }  // namespace firesight::python
 
@@ -142,4 +174,5 @@ PYBIND11_MODULE(_pipeline, m) {
   firesight::python::bind_detect(m);
   firesight::python::bind_scan(m);
   firesight::python::bind_flame(m);
+  firesight::python::bind_datasets(m);
 }

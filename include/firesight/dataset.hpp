@@ -1,8 +1,9 @@
-/// Labelled images, read from COCO files.
+/// Labelled images, read from COCO, YOLO, Pascal VOC or CSV. docs/datasets.md describes each.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -38,11 +39,17 @@ struct CocoBox {
 /// puts on empty images, in either case. A network may learn one, but no detector reports it.
 FIRESIGHT_API bool is_placeholder(std::string_view class_name);
 
+/// Counts of what a reader or a writer left out or changed, by a description of it.
+using Notes = std::map<std::string, int64_t>;
+
+/// Each `extra` holds a COCO record's other fields as JSON text: `,"key":value` for each.
 struct Annotation {
   CocoBox box;
   int label = 0;       ///< An index into the dataset's classes.
   double area = 0;     ///< Decides the size class; the box's own area where the file gives none.
   bool crowd = false;  ///< A region that is neither trained on nor scored.
+  ImageId id{};  ///< 0 where it has none.
+  std::string extra{};
 };
 
 struct LabelledImage {
@@ -51,6 +58,12 @@ struct LabelledImage {
   Size size;          ///< 0 x 0 where the file gives none.
   std::string scene;  ///< Images of one scene stay on one side of a split. May be empty.
   std::vector<Annotation> annotations;  ///< None: the image is known to show nothing.
+  std::string split{};                  ///< Such as "train", "val" or "test". May be empty.
+  std::string extra{};
+  std::optional<std::filesystem::path> folder{};  ///< Where it is not the dataset's.
+  /// A collage has no file, but four images for its quarters, in reading order. One with boxes lies
+  /// at the top left of its quarter. One without fills it, mirrored where it is smaller.
+  std::vector<LabelledImage> parts{};
 
   /// Its scene, or its own name where it has none.
   [[nodiscard]] const std::string& group() const { return scene.empty() ? file_name : scene; }
@@ -62,9 +75,19 @@ struct FIRESIGHT_API Dataset {
   std::vector<std::string> class_names;
   std::vector<int64_t> category_ids;  ///< Ascending; one for each class.
   std::vector<LabelledImage> images;
+  Notes notes{};
+  std::string extra{};
+  std::map<int64_t, std::string> category_extras{};
 
   [[nodiscard]] int64_t num_images() const { return std::ssize(images); }
   [[nodiscard]] int64_t num_boxes() const;
+  /// The images' splits, with "train" and "val" first. Images without one count as "".
+  [[nodiscard]] std::vector<std::string> splits() const;
+  /// Throws UsageError if no image has that split.
+  [[nodiscard]] Dataset subset(const std::string& split) const;
+  /// A number above every image's id.
+  [[nodiscard]] int64_t next_image_id() const;
+  [[nodiscard]] bool has_path(const LabelledImage& image) const;
   /// Throws Error if the image folder is unknown.
   [[nodiscard]] std::filesystem::path path_of(const LabelledImage& image) const;
   /// For each of a detector's classes, the label here of the same name, in either case. Throws
@@ -73,10 +96,22 @@ struct FIRESIGHT_API Dataset {
       const std::vector<std::string>& names) const;
 };
 
-/// Reads a COCO file. Without `images`, the images are looked for beside the file, in the folder
-/// of its name, and then in the one folder next to it or to its own folder that holds them.
+/// Reads a COCO file, a CSV file of boxes, a YOLO data.yaml, or a folder of YOLO or VOC labels or
+/// of pictures without boxes. Without `images`, those of a COCO or CSV file are looked for beside
+/// it, in the folder of its name, and then in the one folder next to it or to its own that holds
+/// them.
 FIRESIGHT_API Dataset load_dataset(const std::filesystem::path& path,
                                    const std::filesystem::path& images = {});
+
+/// From the text of a COCO file.
+FIRESIGHT_API Dataset parse_coco(std::string json);
+
+/// The video that a frame's file name gives away, or nothing: NAME_FR-12, NAME_SS-12, NAME_frame12,
+/// FIgLib's NAME_1465065600_+00060, NAME_DATET13;26;16, and Roboflow's copies of a picture.
+FIRESIGHT_API std::string video_of(const std::string& file_name);
+
+/// Gives each image without a scene its video.
+FIRESIGHT_API Dataset with_scenes(const Dataset& data);
 
 struct Split {
   Dataset kept, held_out;
@@ -89,6 +124,11 @@ FIRESIGHT_API Split hold_out(const Dataset& data, const std::set<std::string>& s
 /// without a scene is its own. At least one scene is kept.
 FIRESIGHT_API Split hold_out(const Dataset& data, double share, uint64_t seed);
 
+/// The same with videos for scenes where those are not given, or else image by image. Throws Error
+/// if nothing can be set aside.
+FIRESIGHT_API Split split_dataset(const Dataset& data, double share = 0.2, uint64_t seed = 0,
+                                  bool by_scene = true);
+
 /// One row of a COCO results file.
 struct Prediction {
   int64_t image = 0;  ///< An index into the dataset's images.
@@ -99,6 +139,7 @@ struct Prediction {
 
 /// Reads a COCO results file. An image or category that `truth` lacks is an error.
 FIRESIGHT_API std::vector<Prediction> load_predictions(const std::filesystem::path& path,
-                                                       const Dataset& truth);
+                                                       const Dataset& truth, int threads = 0);
+FIRESIGHT_API std::vector<Prediction> parse_predictions(std::string json, const Dataset& truth);
 
 }  // namespace firesight

@@ -9,6 +9,7 @@
 
 namespace firesight {
 
+inline constexpr double kLooseIou = 0.33;  ///< Nemo's: a plume has no sharp edge to agree on.
 inline constexpr int kRecallPoints = 101;
 inline constexpr int kSizeClasses = 4;  ///< All, small (to 32 x 32), medium, large (from 96 x 96).
 
@@ -17,21 +18,25 @@ struct EvaluateOptions {
   std::vector<double> iou_thresholds{};
   /// The most predictions that count for one image and class, ascending.
   std::array<int, 3> max_detections{1, 10, 100};
+  int threads = 0;  ///< 0: every core.
 };
 
 /// -1 marks a value for which the truth has no box.
 struct FIRESIGHT_API Evaluation {
   std::vector<double> iou_thresholds;
+  std::array<int, 3> max_detections{};
   int num_classes = 0;
   std::vector<double> precision;  ///< IoU x recall point x class x size x limit, row-major.
   std::vector<double> recall;     ///< IoU x class x size x limit.
   /// AP, AP50, AP75, AP small, medium, large; AR at the three limits, AR small, medium, large.
   std::array<double, 12> stats{};
 
-  /// AP over all sizes at one of `iou_thresholds`; -1 for any other.
-  [[nodiscard]] double average_precision(double iou) const;
+  /// At one of `iou_thresholds`, and -1 for any other. `size` is a size class.
+  [[nodiscard]] double average_precision(double iou, int size = 0) const;
+  [[nodiscard]] double average_recall(double iou, int size = 0) const;
 };
 
+/// Placeholder classes are never scored.
 FIRESIGHT_API Evaluation evaluate(const Dataset& truth, const std::vector<Prediction>& predictions,
                                   const EvaluateOptions& options = {});
 

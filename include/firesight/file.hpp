@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -40,6 +41,11 @@ class FIRESIGHT_API AtomicFile {
   std::FILE* stream_ = nullptr;
   bool direct_ = false;
 };
+
+/// Has `fill` write into a hidden folder that then becomes `path`. Throws UsageError if that exists
+/// and is no empty folder.
+FIRESIGHT_API void write_folder(const std::filesystem::path& path,
+                                const std::function<void(const std::filesystem::path&)>& fill);
 
 FIRESIGHT_API void write_file(const std::filesystem::path& path, std::string_view bytes);
 

@@ -10,11 +10,9 @@
 #include <string_view>
 
 #include "firesight/export.hpp"
-#include "firesight/image.hpp"
+#include "firesight/image_header.hpp"
 
 namespace firesight {
-
-inline constexpr int64_t kMaxImageBytes = int64_t{256} << 20;
 
 FIRESIGHT_API Image read_image(const std::filesystem::path& path);
 
@@ -31,6 +29,9 @@ FIRESIGHT_API DecodedImage decode_image(std::string_view bytes,
 
 /// Whether a file that starts with these bytes (32 are enough) is a picture, readable or not.
 FIRESIGHT_API bool looks_like_image(std::string_view head);
+
+/// A JPEG file's bytes, shrunk to at most `side` pixels along the longer side.
+FIRESIGHT_API std::string encode_thumbnail(const ImageView& image, int side);
 
 /// PNG if the name ends in .png, and JPEG otherwise. The file appears whole or not at all.
 FIRESIGHT_API void write_image(const std::filesystem::path& path, const ImageView& image);

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "firesight/detection_times.hpp"
 #include "firesight/detector.hpp"
 #include "firesight/export.hpp"
 #include "firesight/flame_evaluation.hpp"
@@ -80,5 +81,32 @@ FIRESIGHT_API FlameReport evaluate_flame(const std::filesystem::path& frames,
                                          const std::filesystem::path& masks,
                                          const FlameOptions& options = {},
                                          const ProgressCallback& progress = {});
+
+/// The CollageWriter for `save_dataset`.
+FIRESIGHT_API void write_collage(const Dataset& data, const LabelledImage& image,
+                                 const std::filesystem::path& path);
+
+struct ExtractOptions {
+  double every_seconds = 1;  ///< At most one frame in this time.
+  /// A frame is a repeat unless it differs by this much from the last one written (Look::change).
+  double min_change = 8;
+};
+
+struct ExtractSummary {
+  int64_t frames = 0, written = 0, repeats = 0, damaged = 0;
+  std::vector<std::string> errors;  ///< Videos that could not be read to their end.
+};
+
+/// Writes frames of video files, and of those in folders, into a new folder as NAME_FR-NUMBER.jpg.
+FIRESIGHT_API ExtractSummary extract_frames(const std::vector<std::string>& videos,
+                                            const std::filesystem::path& folder,
+                                            const ExtractOptions& options = {},
+                                            const ProgressCallback& progress = {});
+
+/// For a folder of frames whose names end in their seconds from ignition, as FIgLib's do: the first
+/// frame from ignition on that has a box, wherever it lies, and how many before it have one.
+FIRESIGHT_API FireTime time_sequence(const Detector& detector, const std::filesystem::path& folder,
+                                     std::optional<float> threshold = {},
+                                     const ProgressCallback& progress = {});
 
 }  // namespace firesight

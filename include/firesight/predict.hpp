@@ -22,9 +22,10 @@ FIRESIGHT_API Image load_labelled_image(const Dataset& data, const LabelledImage
                                         const ImageLoader& load_image);
 
 /// The detector's boxes on every image, for `evaluate`. Classes are matched by name, and those
-/// that the dataset lacks are left out.
+/// that the dataset lacks are left out. With `fold`, every box is of its first class.
 FIRESIGHT_API std::vector<Prediction> predict(const Detector& detector, const Dataset& data,
                                               const ImageLoader& load_image,
-                                              const ProgressCallback& progress = {});
+                                              const ProgressCallback& progress = {},
+                                              bool fold = false);
 
 }  // namespace firesight

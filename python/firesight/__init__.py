@@ -17,12 +17,22 @@ from firesight._core import (
 )
 from firesight.annotation import Annotator, annotate
 from firesight.attention import Attention, attend
+from firesight.datasets import (
+    DataCheck,
+    check_datasets,
+    configure,
+    extract_frames,
+    save_dataset,
+    split_dataset,
+)
+from firesight.detection_times import DetectionTimes, Fire, time_sequences, time_to_detection
 from firesight.detector import Detections, Detector, FrameResult, load_detector
-from firesight.evaluation import evaluate
+from firesight.evaluation import evaluate, report
 from firesight.flame import FlameDetector, Flames
 from firesight.flame_evaluation import FlameReport, evaluate_flame
 from firesight.images import read_image, render_scene, write_image
 from firesight.models import load_model
+from firesight.reports import Report
 from firesight.training import train
 
 if TYPE_CHECKING:
@@ -42,28 +52,40 @@ else:
 __all__ = [
     "Annotator",
     "Attention",
+    "DataCheck",
     "Dataset",
+    "DetectionTimes",
     "Detections",
     "Detector",
     "Error",
     "Evaluation",
+    "Fire",
     "FlameDetector",
     "FlameReport",
     "Flames",
     "FrameResult",
     "Progress",
+    "Report",
     "Svdd",
     "UsageError",
     "__version__",
     "annotate",
     "attend",
+    "check_datasets",
+    "configure",
     "evaluate",
     "evaluate_flame",
+    "extract_frames",
     "load_dataset",
     "load_detector",
     "load_model",
     "read_image",
     "render_scene",
+    "report",
+    "save_dataset",
+    "split_dataset",
+    "time_sequences",
+    "time_to_detection",
     "train",
     "write_image",
 ]

@@ -2,12 +2,15 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias, final
 
 from firesight._core import (
+    Dataset,
     Detector,
     FlameOptions,
     FlameReport,
     ImageLoader,
     Progress,
     _Arrays,
+    _Fire,
+    _OnProgress,
     _Path,
     _Pixels,
     _Rows,
@@ -66,3 +69,19 @@ def evaluate_flame(
     options: FlameOptions,
     progress: Callable[[Progress], object] | None,
 ) -> FlameReport: ...
+
+@final
+class ExtractOptions:
+    every_seconds: float
+    min_change: float
+
+def save_dataset(
+    data: Dataset, path: _Path, format: str, progress: _OnProgress, /
+) -> dict[str, int]: ...
+def encode_thumbnail(image: _Pixels, side: int, /) -> bytes: ...
+def extract_frames(
+    videos: list[_Path], folder: _Path, options: ExtractOptions, progress: _OnProgress, /
+) -> tuple[int, int, int, int, list[str]]: ...
+def time_sequence(
+    detector: Detector, folder: _Path, threshold: float | None, progress: _OnProgress, /
+) -> _Fire: ...

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from firesight import team
-from firesight._core import Dataset, Progress, UsageError
-from firesight.evaluation import as_dataset
+from firesight._core import Dataset, Progress, UsageError, is_single_class, split_dataset
+from firesight.datasets import Labels, as_dataset, configure, pick_split
 from firesight.hub import COCO_DETR, IMAGENET_WEIGHTS, StrPath, locate
 from firesight.models import load_model
 from firesight.progress import Bars
@@ -15,7 +15,7 @@ from firesight.settings import apply_settings
 if TYPE_CHECKING:
     from firesight._nn import Architecture, Model, TrainOptions, TrainResult
 
-Data = StrPath | Dataset | Sequence[StrPath | Dataset]
+Data = Labels | Sequence[Labels]
 
 
 def train(
@@ -23,6 +23,8 @@ def train(
     out: StrPath,
     *,
     val: Data = (),
+    configuration: str | None = None,
+    negatives: Labels | None = None,
     architecture: "Architecture | str | None" = None,
     weights: StrPath | None = "auto",
     transfer: "StrPath | Model | None" = None,
@@ -30,9 +32,10 @@ def train(
     progress: bool | Callable[[Progress], object] = True,
     **settings: object,
 ) -> "TrainResult":
-    """Train on COCO files or datasets, keeping best.safetensors and last.safetensors in `out`.
+    """Train on labelled images, keeping best.safetensors and last.safetensors in `out`.
 
     The same call again resumes, and under `torchrun` the processes share each batch.
+    `configuration` names one of Nemo's, which may need `negatives` (see `configure`).
     `architecture` may be a preset's name, such as "detr-smoke" or "faster-rcnn".
     `weights` start the backbone: "imagenet", a hub name, a file, a folder, or None for random ones.
     "auto" is a transfer from COCO for DETR, and "imagenet" otherwise.
@@ -44,7 +47,11 @@ def train(
 
     options = nn.TrainOptions()
     apply_settings(settings, options.augment, options)
-    training, validation = _datasets(data), _datasets(val)
+    training, validation = _sets(data, val)
+    if configuration is not None:
+        training, validation = _configured(training, validation, configuration, negatives, options)
+    elif negatives is not None:
+        raise UsageError("negatives are for a configuration; else list them with the data")
     if start is not None:
         if architecture is not None or transfer is not None or weights not in ("auto", "imagenet"):
             raise UsageError("a model to start from brings its own architecture and weights")
@@ -82,6 +89,32 @@ def _choose_weights(
         options.backbone_weights = locate(weights)
 
 
-def _datasets(data: Data) -> list[Dataset]:
-    items = [data] if isinstance(data, str | os.PathLike | Dataset) else data
+def _listed(data: Data) -> list[Dataset]:
+    items = [data] if isinstance(data, str | os.PathLike | Dataset | dict) else data
     return [as_dataset(item) for item in items]
+
+
+def _sets(data: Data, val: Data) -> tuple[list[Dataset], list[Dataset]]:
+    """Of data with splits, only "train" is trained on, and "val" serves unless `val` is given."""
+    given = _listed(data)
+    own = [each.subset("val") for each in given if {"train", "val"} <= set(each.splits)]
+    validation = [pick_split(each, "val", "test") for each in _listed(val)] or own
+    return [pick_split(each, "train") for each in given], validation
+
+
+def _configured(
+    training: list[Dataset],
+    validation: list[Dataset],
+    name: str,
+    negatives: Labels | None,
+    options: "TrainOptions",
+) -> tuple[list[Dataset], list[Dataset]]:
+    if len(training) != 1:
+        raise UsageError("a configuration is made from one training set")
+    (data,) = training
+    if not validation:  # first, as collages mix scenes
+        data, held_out = split_dataset(data, options.hold_out, options.seed, True)
+        validation = [held_out]
+    if is_single_class(name):
+        validation = [configure(each, "sc") for each in validation]
+    return [configure(data, name, negatives=negatives, seed=options.seed)], validation

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/large_vector.hpp"
 #include "firesight/url.hpp"
 
 namespace firesight {
@@ -37,7 +38,10 @@ std::string read_bytes(const fs::path& path, int64_t count) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(path.c_str(), "rbe"),
                                                                std::fclose);
   if (!stream) cannot("read", path, last_error());
-  std::string bytes(count, '\0');
+  constexpr int64_t kSpare = 64;  // what a JSON parser may ask for, without a copy
+  std::string bytes;
+  reserve_large(bytes, count + kSpare);
+  bytes.resize(count);
   bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream.get()));
   if (std::ferror(stream.get()) != 0) cannot("read", path, last_error());
   return bytes;
@@ -112,6 +116,28 @@ void AtomicFile::remove_leftovers(const fs::path& path) {
     if (entry.path().filename().string().starts_with(temporary_prefix(path))) {
       fs::remove(entry, ignored);
     }
+  }
+}
+
+void write_folder(const fs::path& path, const std::function<void(const fs::path&)>& fill) {
+  const fs::path target = (fs::absolute(path) / "").lexically_normal().parent_path();
+  std::error_code ignored;
+  if (fs::exists(target, ignored) &&
+      !(fs::is_directory(target, ignored) && fs::is_empty(target, ignored))) {
+    fail<UsageError>("{}: it would be overwritten; name a new folder", path.string());
+  }
+  const fs::path staging = target.parent_path() /
+                           fmt::format("{}{:x}", temporary_prefix(target), std::random_device()());
+  try {
+    fs::create_directories(staging);
+    fill(staging);
+    fs::rename(staging, target);
+  } catch (const fs::filesystem_error& error) {
+    fs::remove_all(staging, ignored);
+    cannot("write", path, error.code());
+  } catch (...) {
+    fs::remove_all(staging, ignored);
+    throw;
   }
 }
 

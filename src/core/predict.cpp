@@ -5,8 +5,40 @@
 
 namespace firesight {
 
+namespace {
+
+Image draw_collage(const Dataset& data, const LabelledImage& collage,
+                   const ImageLoader& load_image) {
+  constexpr uint8_t kGrey = 114;
+  Image canvas(collage.size);
+  std::fill_n(canvas.row(0), canvas.stride() * collage.size.height, kGrey);
+  const Size cell{collage.size.width / 2, collage.size.height / 2};
+  const auto mirrored = [](int at, int length) {
+    return at / length % 2 == 0 ? at % length : length - 1 - at % length;
+  };
+  for (int i = 0; i < 4; ++i) {
+    const Image part = load_labelled_image(data, collage.parts.at(i), load_image);
+    const auto [width, height] = part.size();
+    const Size shown = collage.parts[i].annotations.empty()
+                           ? cell
+                           : Size{std::min(width, cell.width), std::min(height, cell.height)};
+    for (int y = 0; y < shown.height; ++y) {
+      const uint8_t* from = part.view().row(mirrored(y, height));
+      uint8_t* to = canvas.row(i / 2 * cell.height + y) + ptrdiff_t{3} * (i % 2) * cell.width;
+      const int straight = std::min(width, shown.width);
+      to = std::copy_n(from, 3 * straight, to);
+      for (int x = straight; x < shown.width; ++x)
+        to = std::copy_n(from + ptrdiff_t{3} * mirrored(x, width), 3, to);
+    }
+  }
+  return canvas;
+}
+
+}  // namespace
+
 Image load_labelled_image(const Dataset& data, const LabelledImage& image,
                           const ImageLoader& load_image) {
+  if (!image.parts.empty()) return draw_collage(data, image, load_image);
   const std::filesystem::path path = data.path_of(image);
   Image pixels = load_image(path);
   if (image.size != Size{} && image.size != pixels.size()) {
@@ -18,8 +50,10 @@ Image load_labelled_image(const Dataset& data, const LabelledImage& image,
 }
 
 std::vector<Prediction> predict(const Detector& detector, const Dataset& data,
-                                const ImageLoader& load_image, const ProgressCallback& progress) {
-  const auto labels = data.labels_for(detector.class_names());
+                                const ImageLoader& load_image, const ProgressCallback& progress,
+                                bool fold) {
+  const auto labels = fold ? std::vector<std::optional<int>>(detector.class_names().size(), 0)
+                           : data.labels_for(detector.class_names());
   const ThreadPlan plan(detector.info().threads, data.num_images());
   OrderedPool<Detections> pool(plan.workers, data.num_images(), [&](int64_t i) {
     return detector.detect(load_labelled_image(data, data.images[i], load_image),

@@ -7,7 +7,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "firesight/file.hpp"
-#include "media/image_header.hpp"
+#include "firesight/image_header.hpp"
 #include "media/jpeg.hpp"
 #include "media/mat.hpp"
 
@@ -49,6 +49,19 @@ Image decode_with_opencv(std::string_view bytes, ImageFormat format) {
   return image;
 }
 
+std::string encode(const cv::Mat& rgb, const char* extension,
+                   const std::vector<int>& settings = {}) {
+  std::vector<uint8_t> bytes;
+  try {
+    cv::Mat bgr;
+    cv::cvtColor(rgb, bgr, cv::COLOR_RGB2BGR);
+    if (!cv::imencode(extension, bgr, bytes, settings)) fail("cannot encode");
+  } catch (const cv::Exception& error) {
+    fail("cannot encode: {}", error.err);
+  }
+  return {bytes.begin(), bytes.end()};
+}
+
 }  // namespace
 
 DecodedImage decode_image(std::string_view bytes, const std::function<Size(Size)>& needed) {
@@ -80,16 +93,21 @@ Image read_image(const std::filesystem::path& path) {
 bool looks_like_image(std::string_view head) { return image_format(head) != ImageFormat::kUnknown; }
 
 void write_image(const std::filesystem::path& path, const ImageView& image) {
-  std::vector<uint8_t> bytes;
-  try {
-    cv::Mat bgr;
-    cv::cvtColor(as_mat(image), bgr, cv::COLOR_RGB2BGR);
-    const bool png = lower(path.extension().string()) == ".png";
-    if (!cv::imencode(png ? ".png" : ".jpg", bgr, bytes)) fail("{}: cannot encode", path.string());
-  } catch (const cv::Exception& error) {
-    fail("{}: cannot encode: {}", path.string(), error.err);
-  }
-  write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  const bool png = lower(path.extension().string()) == ".png";
+  write_file(path,
+             naming(path.string(), [&] { return encode(as_mat(image), png ? ".png" : ".jpg"); }));
+}
+
+std::string encode_thumbnail(const ImageView& image, int side) {
+  image.check();
+  check_range("side", side, 1, 65'000);
+  const auto [width, height] = image.size;
+  const double scale = std::min(1.0, 1.0 * side / std::max(width, height));
+  cv::Mat small;
+  cv::resize(as_mat(image), small,
+             {std::max(1, cvRound(width * scale)), std::max(1, cvRound(height * scale))}, 0, 0,
+             cv::INTER_AREA);
+  return encode(small, ".jpg", {cv::IMWRITE_JPEG_QUALITY, 80});
 }
 
 }  // namespace firesight

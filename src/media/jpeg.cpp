@@ -11,7 +11,7 @@
 // clang-format on
 
 #include "core/fail.hpp"
-#include "media/image_header.hpp"
+#include "firesight/image_header.hpp"
 #include "media/mat.hpp"
 
 namespace firesight {

@@ -3,7 +3,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "firesight/image.hpp"
+#include "firesight/image_header.hpp"
 
 namespace firesight {
 
@@ -11,11 +11,6 @@ namespace firesight {
 inline cv::Mat as_mat(const ImageView& image) {
   return {image.size.height, image.size.width, CV_8UC3, const_cast<uint8_t*>(image.data),
           static_cast<size_t>(image.stride)};
-}
-
-/// EXIF orientations 5 to 8 swap width and height.
-inline Size upright_size(Size stored, int orientation) {
-  return orientation >= 5 ? Size{stored.height, stored.width} : stored;
 }
 
 /// Undoes an EXIF orientation, from 1 to 8.

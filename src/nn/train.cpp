@@ -18,7 +18,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr double kLooseIou = 0.33;  // Nemo's: a plume has no sharp edge to agree on
 constexpr int kCalibrationImages = 48;
 constexpr double kMaxInt8Loss = 0.01;  // of AP50
 

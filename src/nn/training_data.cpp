@@ -63,6 +63,9 @@ void collect_classes(TrainingData& run) {
 void split_off_validation(TrainingData& run, const TrainOptions& options) {
   std::set<std::string> scenes;
   for (const Dataset& data : run.training) {
+    if (std::ranges::any_of(data.images, [](const auto& image) { return !image.parts.empty(); })) {
+      fail<UsageError>("collages mix scenes, so a set with them needs a validation set of its own");
+    }
     const Split split = hold_out(data, options.hold_out, options.seed);
     for (const LabelledImage& image : split.held_out.images) scenes.insert(image.group());
   }
@@ -111,7 +114,8 @@ void TrainingData::check_images(const ImageLoader& load_image, int threads,
   std::vector<std::pair<const Dataset*, const LabelledImage*>> images;
   for (const auto* sets : {&training, &validation}) {
     for (const Dataset& data : *sets) {
-      if (!data.images.empty()) static_cast<void>(data.path_of(data.images.front()));
+      if (!data.images.empty() && data.images.front().parts.empty())
+        static_cast<void>(data.path_of(data.images.front()));
       for (const LabelledImage& image : data.images) images.emplace_back(&data, &image);
     }
   }
@@ -148,9 +152,10 @@ std::string TrainingData::fingerprint() const {
       sum.add(std::to_string(data.num_images()));
       for (const LabelledImage& image : data.images) {
         sum.add(image.file_name);
-        for (const auto& [box, label, area, crowd] : image.annotations) {
+        for (const Annotation& label : image.annotations) {
+          const CocoBox& box = label.box;
           sum.add(fmt::format("{:a}{:a}{:a}{:a}{}", box.x, box.y, box.width, box.height,
-                              class_names[label]));
+                              class_names[label.label]));
         }
       }
     }

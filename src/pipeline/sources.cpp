@@ -21,13 +21,10 @@ constexpr size_t kMaxNameBytes = 230;  // leaves room for a number and extension
 std::string extension_of(const fs::path& path) { return lower(path.extension().string()); }
 
 std::optional<Kind> kind_by_name(const fs::path& path) {
-  static const std::set<std::string> pictures{".jpg", ".jpeg", ".jpe", ".jfif", ".png",  ".webp",
-                                              ".tif", ".tiff", ".bmp", ".heic", ".heif", ".avif",
-                                              ".jxl", ".jp2",  ".ppm", ".pgm"};
   static const std::set<std::string> videos{".mp4", ".m4v",  ".mov",  ".mkv",  ".webm", ".avi",
                                             ".mpg", ".mpeg", ".mts",  ".m2ts", ".flv",  ".wmv",
                                             ".gif", ".3gp",  ".h264", ".h265"};
-  if (pictures.contains(extension_of(path))) return Kind::kPicture;
+  if (has_picture_name(path)) return Kind::kPicture;
   if (videos.contains(extension_of(path))) return Kind::kVideo;
   return std::nullopt;
 }

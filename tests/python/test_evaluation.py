@@ -90,8 +90,10 @@ def test_annotation_id_zero_and_empty_results_get_the_right_answer(tmp_path):
         (json.dumps(tiny(category_id=1)), "no category has the id 1"),
         (json.dumps(tiny(bbox=[float("nan")] * 4)), "line 1, column"),
         (json.dumps(tiny())[:50], "parse error"),
-        ("[" * 100_000 + "]" * 100_000, "not a COCO annotation file"),
-        ('{"images": [' + "[" * 100_000 + "]" * 100_000 + "]}", r"images\[0\]"),
+        ("[" * 100_000 + "]" * 100_000, "nested more than 1,000 levels"),
+        ('{"images": [' + "[" * 100_000 + "]" * 100_000 + "]}", "nested more than 1,000 levels"),
+        ("[]", "not a COCO annotation file"),
+        ('{"images": [[]]}', r"images\[0\]"),
         ("", "parse error"),
     ],
     ids=lambda value: value[:30],
@@ -125,3 +127,51 @@ def test_images_are_found_nearby_but_never_guessed(tmp_path):
     (tmp_path / "val2017" / "a.jpg").touch()
     with pytest.raises(fs.Error, match="name the folder"):
         _ = fs.load_dataset(path).paths
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("extra", [{}, {"note": '"}, {"'}, {"parts": [{}, {}, {"a": {}}]}])
+def test_a_large_results_file_reads_the_same_in_pieces(tmp_path, indent, extra):
+    """The extra fields look like the gaps between records. The scores differ only as doubles."""
+    draw = random.Random(0)
+    truth = {"images": [{"id": i} for i in range(40)], "categories": [{"id": 5000}, {"id": 1}]}
+    truth["annotations"] = [
+        {
+            "id": i + 1,
+            "image_id": i % 40,
+            "category_id": [1, 5000][i % 3 // 2],
+            "iscrowd": 0,
+            "area": 900,
+        }
+        | {"bbox": [draw.uniform(0, 300), draw.uniform(0, 300), 30, 30]}
+        for i in range(4500 // 10)
+    ]
+    results = [each for _ in range(8) for each in guesses(truth, draw)]
+    results = [
+        extra | each | {"score": each["score"] - 0.3 + 1e-12 * draw.randrange(3)}
+        for each in results
+    ]
+    paths = write(tmp_path / "t.json", truth), tmp_path / "r.json"
+    paths[1].write_text(json.dumps(results, indent=indent))
+    assert paths[1].stat().st_size > 3 << 17
+    np.testing.assert_array_equal(
+        fs.evaluate(*paths).precision, fs.evaluate(truth, results).precision
+    )
+    if not extra and not indent:
+        assert_same_as_pycocotools(*paths)
+    results[4000].pop("score")
+    for text, cause in [
+        (json.dumps(results), r'results\[4000\]: "score" is missing'),
+        (paths[1].read_text()[:-1], "parse error"),
+        (paths[1].read_text() * 2, "parse error"),
+    ]:
+        paths[1].write_text(text)
+        with pytest.raises(fs.Error, match=cause):
+            fs.evaluate(*paths)
+
+
+def test_more_iou_thresholds_than_a_word_has_bits(tmp_path):
+    truth = tiny(area=1200, iscrowd=0)
+    results = [truth["annotations"][0] | {"bbox": [1, 2, 30, 35], "score": 1}]
+    paths = write(tmp_path / "t.json", truth), write(tmp_path / "r.json", results)
+    assert_same_as_pycocotools(*paths, ious=[i / 100 for i in range(1, 101)])

@@ -130,8 +130,8 @@ def test_wrong_calls_lose_nothing(clip, cli):
         ([*fit, "--flame", "900,900,950,950"], "covers no pixel"),
         ([*fit, "--scribbles", fit[2]], "no flame is marked"),
         ([*fit, *mask, "--out", fit[2]], "would be overwritten"),
-        ([*fit, *mask, "--save-mask", fit[2]], "file of its own"),
-        (["flame", "detect", "clip", "--csv", "flame.safetensors"], "overwrite the model"),
+        ([*fit, *mask, "--save-mask", fit[2]], "overwrite an input"),
+        (["flame", "detect", "clip", "--csv", "flame.safetensors"], "overwrite an input"),
         (["flame", "detect", "clip", "--csv", fit[2]], "overwrite this picture"),
     ]:
         result = cli(*arguments)

@@ -259,10 +259,8 @@ def test_two_torchrun_processes_give_the_weights_of_one(labels, tmp_path, monkey
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("form", "steps"), [("standard", 120), ("faster-rcnn", 120), ("detr-smoke", 300)]
-)
-def test_each_model_overfits_eight_real_images(data, tmp_path, form, steps):
+@pytest.mark.parametrize("form", FORMS[1:])
+def test_each_model_overfits_eight_real_images(data, tmp_path, form):
     content = json.loads((data / "smoke-varied/train.json").read_text())
     boxed = sorted({box["image_id"] for box in content["annotations"]})
     chosen = boxed[:: len(boxed) // 8][:8]
@@ -275,7 +273,7 @@ def test_each_model_overfits_eight_real_images(data, tmp_path, form, steps):
     architecture.short_side = architecture.long_side = 224
     architecture.proposals = 100
     plain = {"zoom": 1, "colour": 0, "mosaic": 0, "blend": 0, "crop_sizes": [224]}
-    settings = {"epochs": steps / 2, "batch_size": 4, "validations": 1, **plain}
+    settings = {"epochs": 150, "batch_size": 4, "validations": 1, **plain}
     result = fs.train(eight, tmp_path / "run", val=eight, architecture=architecture, **settings)
     print(form, result.best_validation, fs.load_detector(result.best))
     assert result.best_validation.ap50 > 0.9

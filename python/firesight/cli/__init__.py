@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from firesight import _core
-from firesight.cli import detect, export, flame, train
+from firesight.cli import data, detect, evaluate, export, flame, train
 
 INTERRUPTED = 130
 
@@ -59,7 +59,9 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     for name, command in {
         "detect": detect,
         "train": train,
+        "eval": evaluate,
         "export": export,
+        "data": data,
         "flame": flame,
     }.items():
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)

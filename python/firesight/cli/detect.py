@@ -1,7 +1,6 @@
 """Find smoke in pictures, folders, video and URLs."""
 
 import argparse
-import os
 import sys
 import time
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from firesight import _core
 from firesight.cli import hardware
-from firesight.cli.text import count, printable
+from firesight.cli.text import check_outputs, count, printable
 from firesight.detector import Detector, FrameResult, load_detector
 from firesight.images import render_scene, write_image
 from firesight.progress import Bars
@@ -60,10 +59,7 @@ def run(options: argparse.Namespace) -> int:
 
 def scan(detector: Detector, options: argparse.Namespace) -> int:
     results = options.jsonl, options.csv, options.coco
-    if options.model and os.path.realpath(options.model) in map(
-        os.path.realpath, filter(None, results)
-    ):
-        raise _core.UsageError(f"{options.model}: results would overwrite the model")
+    check_outputs(results, [options.model])
     jsonl = "/dev/stdout" if options.jsonl == "-" else options.jsonl
     out = sys.stderr if "/dev/stdout" in (jsonl, *results) else sys.stdout
     started = time.perf_counter()

@@ -1,7 +1,6 @@
 """Find flame pixels by their colour: fit, detect and eval."""
 
 import argparse
-import os
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from firesight import _core
 from firesight.annotation import annotate
 from firesight.cli import detect, hardware
-from firesight.cli.text import printable
+from firesight.cli.text import check_outputs, printable
 from firesight.flame import FlameDetector, Mask, as_mask
 from firesight.flame_evaluation import evaluate_flame
 from firesight.images import Pixels, write_image
@@ -109,11 +108,9 @@ def _fit(options: argparse.Namespace) -> int:
 
     if Path(options.out).is_file() and not _core.FlameDetector.is_stored_at(options.out):
         raise _core.UsageError(f"{options.out}: it would be overwritten, and is no flame model")
-    inputs = [options.source, options.mask, options.scribbles, options.out]
-    if options.save_mask and os.path.realpath(options.save_mask) in map(
-        os.path.realpath, filter(None, inputs)
-    ):
-        raise _core.UsageError(f"{options.save_mask}: the mask needs a file of its own")
+    check_outputs(
+        [options.out, options.save_mask], [options.source, options.mask, options.scribbles]
+    )
     frame = _pipeline.first_frame(options.source)
     mask = _marked(frame, options)
     detector = FlameDetector.fit(frame, mask, **_settings(options))  # type: ignore[arg-type]

@@ -16,3 +16,9 @@ def whole(text: str) -> int:
     if abs(value) >= 2**31:
         raise ValueError(text)
     return value
+
+
+def natural(text: str) -> int:
+    if (value := whole(text)) < 0:
+        raise ValueError(text)
+    return value

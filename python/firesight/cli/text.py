@@ -1,4 +1,9 @@
-"""Words for the terminal."""
+"""Words for the terminal, and the checks that every command makes."""
+
+import os
+from collections.abc import Iterable
+
+from firesight._core import UsageError
 
 
 def printable(text: str) -> str:
@@ -8,3 +13,11 @@ def printable(text: str) -> str:
 
 def count(number: int, noun: str, plural: str = "s") -> str:
     return f"{number} {noun}{'' if number == 1 else plural}"
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for path in filter(None, outputs):
+        if os.path.realpath(path) in taken:
+            raise UsageError(f"{path}: this would overwrite an input or another output")
+        taken.add(os.path.realpath(path))

@@ -1,4 +1,4 @@
-"""Train a detector on COCO data. The same command again resumes."""
+"""Train a detector on labelled images. The same command again resumes."""
 
 import argparse
 import sys
@@ -6,8 +6,10 @@ import time
 from typing import TYPE_CHECKING
 
 from firesight import team
-from firesight._core import Progress, UsageError, load_dataset
+from firesight._core import Progress, UsageError
 from firesight.cli import hardware
+from firesight.cli.data import load_all
+from firesight.datasets import CONFIGURATIONS
 from firesight.progress import Bars
 from firesight.training import train
 
@@ -48,9 +50,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     from firesight.nn import TrainOptions
 
     add = parser.add_argument
-    add("data", nargs="+", metavar="TRAIN.json", help="COCO files; images without boxes count too")
-    add("--val", nargs="+", default=[], metavar="VAL.json", help="default: a share of the above")
+    add("data", nargs="+", metavar="DATA", help="COCO, CSV, YOLO or VOC; empty images count too")
+    add("--val", nargs="+", default=[], metavar="DATA", help="default: a share of the above")
     add("--images", nargs="+", metavar="DIR", help="image folders: one for all, or one a file")
+    add("--config", choices=CONFIGURATIONS, help="train on this configuration of Nemo's")
+    add("--negatives", metavar="DATA", help="images without boxes, for the configuration")
     add("--out", default="runs/train", metavar="DIR", help="for checkpoints (default: %(default)s)")
     add("--dataset-weights", nargs="+", type=float, default=[], metavar="W", help="one a file")
     add("-q", "--quiet", action="store_true", help="print errors only")
@@ -83,11 +87,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     quiet = options.quiet or not team.leads()
-    files = options.data + options.val
-    folders = options.images or [None]
-    if len(folders) not in (1, len(files)):
-        raise UsageError(f"--images needs one folder, or one for each of the {len(files)} files")
-    sets = [load_dataset(file, folders[i % len(folders)]) for i, file in enumerate(files)]
+    sets = load_all(options.data + options.val, options.images)
     names = [*_SETTINGS, *_AUGMENTATION, "dataset_weights", "crop_sizes"]
     names += ["device", "precision", "threads"]
     with _Log(quiet) as log:
@@ -96,6 +96,8 @@ def run(options: argparse.Namespace) -> int:
                 sets[: len(options.data)],
                 options.out,
                 val=sets[len(options.data) :],
+                configuration=options.config,
+                negatives=options.negatives,
                 architecture=_architecture(options),
                 weights=None if options.weights == "none" else options.weights,
                 transfer=options.transfer,

@@ -1,0 +1,97 @@
+"""Pieces of HTML for notebooks and reports. Whatever they are given stays text."""
+
+import base64
+import math
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from firesight._core import Evaluation
+
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555"]
+_STYLE = """body{font:15px system-ui,sans-serif;margin:2em auto;max-width:76em;padding:0 1em}
+table{border-collapse:collapse;margin:1em 0}td,th{border-bottom:1px solid #ccc;padding:.25em .8em;
+text-align:right}td:first-child,th:first-child{text-align:left}"""
+
+Line = tuple[str, Sequence[float], Sequence[float]]
+Outline = tuple[Sequence[float], str]  #: Corners and a colour.
+
+
+def text(value: object) -> str:
+    if isinstance(value, float):
+        return "-" if math.isnan(value) else f"{value:.3f}"
+    return escape(str(value).encode(errors="replace").decode())  # file names need not be UTF-8
+
+
+def tag(name: str, content: object) -> str:
+    return f"<{name}>{text(content)}</{name}>"
+
+
+def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+    lines = ["".join(tag("th", cell) for cell in header)]
+    lines += ["".join(tag("td", cell) for cell in row) for row in rows]
+    return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+
+
+def chart(title: str, x_name: str, lines: Sequence[Line], x_max: float = 1) -> str:
+    """Lines whose values run from 0 to 1, with a legend at the side."""
+    parts = [f'<text x="40" y="14" font-weight="bold">{text(title)}</text>']
+    parts += [f'<text x="190" y="278" text-anchor="middle">{text(x_name)}</text>']
+    for i in range(6):
+        x, y = 40 + 60 * i, 244 - 44 * i
+        parts += [
+            f'<path d="M{x} 24V244M40 {y}H340" stroke="#8884"/>',
+            f'<text x="{x}" y="260" text-anchor="middle">{x_max * i / 5:g}</text>',
+            f'<text x="34" y="{y + 4}" text-anchor="end">{i / 5:g}</text>',
+        ]
+    for i, (name, xs, ys) in enumerate(lines):
+        colour = _COLOURS[i % len(_COLOURS)]
+        known = [(x, y) for x, y in zip(xs, ys, strict=True) if y >= 0]
+        points = " ".join(f"{40 + 300 * x / x_max:.1f},{244 - 220 * y:.1f}" for x, y in known)
+        parts += [
+            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>',
+            f'<text x="350" y="{34 + 18 * i}" fill="{colour}">{text(name)}</text>',
+        ]
+    return (
+        f'<svg width="490" height="285" font-size="12" fill="currentColor">{"".join(parts)}</svg>'
+    )
+
+
+def picture(jpeg: bytes, size: tuple[int, int], outlines: Iterable[Outline], caption: str) -> str:
+    """`size` is that of the full picture, in whose pixels the outlines are."""
+    width, height = size
+    data = base64.b64encode(jpeg).decode()
+    parts = [f'<image width="{width}" height="{height}" href="data:image/jpeg;base64,{data}"/>']
+    parts += [
+        f'<path d="M{x1:g} {y1:g}H{x2:g}V{y2:g}H{x1:g}Z" fill="none" stroke="{colour}" '
+        'stroke-width="2" vector-effect="non-scaling-stroke"/>'
+        for (x1, y1, x2, y2), colour in outlines
+    ]
+    return (
+        '<figure style="display:inline-block;vertical-align:top;width:360px;margin:4px;'
+        f'overflow-wrap:anywhere;font-size:12px"><svg viewBox="0 0 {width} {height}" width="360">'
+        f"{''.join(parts)}</svg>{tag('figcaption', caption)}</figure>"
+    )
+
+
+def page(title: str, body: str) -> str:
+    """One file that loads nothing and runs nothing."""
+    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        f"{tag('title', title)}<style>{_STYLE}</style>{tag('h1', title)}{body}</html>\n"
+    )
+
+
+def coco_figures(evaluation: Evaluation) -> dict[str, float]:
+    """pycocotools' twelve, with NaN for its -1."""
+    sizes = ["small", "medium", "large"]
+    names = ["AP", "AP50", "AP75", *(f"AP_{size}" for size in sizes)]
+    names += [f"AR@{limit}" for limit in evaluation.max_detections] + [f"AR_{s}" for s in sizes]
+    values = [value if value >= 0 else math.nan for value in evaluation.stats.tolist()]
+    return dict(zip(names, values, strict=True))
+
+
+def coco_table(evaluation: Evaluation) -> str:
+    figures = coco_figures(evaluation)
+    return table(figures, [figures.values()])

@@ -1,0 +1,184 @@
+#include "core/data/readers.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "firesight/file.hpp"
+
+namespace firesight {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path find_image_folder(const Dataset& data) {
+  std::error_code ignored;
+  // Splits often number their files alike, so a folder must hold both the first and the last.
+  const auto holds_images = [&](const fs::path& folder) {
+    return data.images.empty() ||
+           (fs::is_regular_file(folder / data.images.front().file_name, ignored) &&
+            fs::is_regular_file(folder / data.images.back().file_name, ignored));
+  };
+  const fs::path home = fs::absolute(data.source).lexically_normal().parent_path();
+  for (const fs::path& folder : {home, home / data.source.stem()}) {
+    if (holds_images(folder)) return folder;
+  }
+  for (const fs::path& parent : {home, home.parent_path()}) {
+    std::vector<fs::path> found;
+    for (const auto& entry : fs::directory_iterator(parent, ignored)) {
+      if (entry.is_directory(ignored) && holds_images(entry)) found.push_back(entry);
+    }
+    if (!found.empty()) return found.size() == 1 ? found.front() : fs::path();
+  }
+  return {};
+}
+
+bool is_yaml(const fs::path& path) {
+  return has_extension(path, ".yaml") || has_extension(path, ".yml");
+}
+
+/// Labels that are not read would turn their pictures into empty ones, so any doubt is an error.
+Dataset read_folder(const fs::path& folder, const fs::path& images) {
+  const std::vector<fs::path> files = files_under(folder);
+  const auto any = [&](const char* extension) {
+    return std::ranges::any_of(
+        files, [&](const fs::path& path) { return has_extension(path, extension); });
+  };
+  std::vector<fs::path> yaml;
+  std::vector<fs::path> lists;
+  for (const fs::path& path : files) {
+    if (is_yaml(path) && path.lexically_relative(folder) == path.filename()) yaml.push_back(path);
+    if ((has_extension(path, ".json") || has_extension(path, ".csv")) &&
+        path.filename() != kSidecarName)
+      lists.push_back(path);
+  }
+  if (yaml.size() == 1 && images.empty()) return load_dataset(yaml.front());
+  if (any(".xml")) return read_voc_folder(folder, images);
+  std::optional<Dataset> yolo;
+  if (lists.empty() || any(".txt")) yolo = read_yolo_folder(folder, images);
+  if (yolo && (lists.empty() || yolo->num_boxes() > 0)) return *yolo;
+  if (lists.size() > 1)
+    fail("{}: it holds {} JSON or CSV files, such as {}; name one", folder.string(), lists.size(),
+         lists.front().string());
+  return load_dataset(lists.front(), images);
+}
+
+}  // namespace
+
+Dataset load_dataset(const fs::path& path, const fs::path& images) {
+  std::error_code ignored;
+  const bool folder = fs::is_directory(path, ignored);
+  if (folder || is_yaml(path)) {
+    if (!folder && !images.empty())
+      fail<UsageError>("{}: it names its own image folders", path.string());
+    Dataset data = folder ? read_folder(path, images) : read_yolo_yaml(path);
+    if (data.source.empty()) data.source = path;
+    return data;
+  }
+  if (has_extension(path, ".xml") || has_extension(path, ".txt")) {
+    fail<UsageError>("{}: for VOC or YOLO labels, name their folder", path.string());
+  }
+  Dataset data;
+  if (has_extension(path, ".csv") || has_extension(path, ".tsv")) {
+    data = read_box_csv(path);
+  } else {
+    std::string bytes = read_file(path, kMaxJsonBytes);
+    data = naming(path.string(), [&] { return parse_coco(std::move(bytes)); });
+  }
+  data.source = path;
+  data.image_folder = images.empty() ? find_image_folder(data) : images;
+  return data;
+}
+
+std::vector<fs::path> files_under(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::set<fs::path> entered;
+  try {
+    entered.insert(fs::canonical(folder));
+    for (fs::recursive_directory_iterator
+             entry(folder, fs::directory_options::follow_directory_symlink),
+         end;
+         entry != end; ++entry) {
+      const std::string name = entry->path().filename();
+      const bool hidden = name.starts_with('.') || name == "__MACOSX";
+      std::error_code ignored;
+      if (!entry->is_directory(ignored)) {
+        if (!hidden) files.push_back(entry->path());
+      } else if (hidden || !entered.insert(fs::canonical(*entry)).second) {
+        entry.disable_recursion_pending();
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    fail("{}: cannot read: {}", folder.string(), error.code().message());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+bool has_extension(const fs::path& path, std::string_view extension) {
+  return lower(path.extension().string()) == extension;
+}
+
+std::string split_named(std::string_view word) {
+  std::string name = lower(word);
+  if (name == "valid" || name == "validation") return "val";
+  return name == "train" || name == "val" || name == "test" ? name : "";
+}
+
+std::string split_of(const fs::path& relative) {
+  std::string split;
+  for (const fs::path& part : relative.parent_path()) {
+    if (const std::string named = split_named(part.string()); !named.empty()) split = named;
+  }
+  return split;
+}
+
+int label_for(Dataset& data, const std::string& name) {
+  constexpr size_t kMaxClasses = 10'000;
+  if (const std::optional<int> label = find_class(data.class_names, name)) return *label;
+  if (data.class_names.size() == kMaxClasses) fail("there are more than {} classes", kMaxClasses);
+  data.category_ids.push_back(data.category_ids.empty() ? 1 : data.category_ids.back() + 1);
+  data.class_names.push_back(name);
+  return static_cast<int>(data.class_names.size()) - 1;
+}
+
+CocoBox box_from_corners(double x1, double y1, double x2, double y2) {
+  if (x2 < x1 || y2 < y1)
+    fail("the corners ({}, {}) and ({}, {}) are out of order; are the last two a size?", x1, y1, x2,
+         y2);
+  return {x1, y1, x2 - x1, y2 - y1};
+}
+
+std::optional<Dataset> read_sidecar(const fs::path& folder) {
+  std::error_code ignored;
+  if (!fs::exists(folder / kSidecarName, ignored)) return std::nullopt;
+  return load_dataset(folder / kSidecarName, folder);
+}
+
+void apply_sidecar(const Dataset& sidecar, Dataset& data) {
+  if (sidecar.class_names == data.class_names) {
+    data.category_ids = sidecar.category_ids;
+    data.category_extras = sidecar.category_extras;
+  }
+  data.extra = sidecar.extra;
+  std::map<std::string, const LabelledImage*> known;
+  for (const LabelledImage& image : sidecar.images)
+    known[fs::path(image.file_name).filename()] = &image;
+  std::vector<LabelledImage*> added;
+  std::set<ImageId> ids;
+  for (LabelledImage& image : data.images) {
+    const auto found = known.find(fs::path(image.file_name).filename());
+    if (found == known.end() || !ids.insert(found->second->id).second) {
+      added.push_back(&image);
+      continue;
+    }
+    std::tie(image.id, image.scene, image.extra) =
+        std::tie(found->second->id, found->second->scene, found->second->extra);
+    if (found->second->split.empty() && image.split == "train") image.split.clear();
+  }
+  int64_t next = sidecar.next_image_id();
+  for (LabelledImage* image : added) image->id = next++;
+}
+
+}  // namespace firesight

@@ -1,0 +1,161 @@
+// COCO results files. A large one is read in pieces that fit the cache, on several threads.
+#include <bit>
+#include <deque>
+#include <fstream>
+
+#include "core/data/coco_index.hpp"
+#include "core/data/fast_json.hpp"
+#include "core/large_vector.hpp"
+#include "core/parallel.hpp"
+#include "firesight/file.hpp"
+
+namespace firesight {
+namespace {
+
+constexpr int64_t kPieceBytes = 1 << 17;
+constexpr int64_t kOverlap = 1 << 12;  // in which a piece's last record must end
+constexpr int64_t kPiecesInARound = 32;
+
+class RecordReader {
+ public:
+  explicit RecordReader(const CocoIndex& index) : index_(index) {}
+
+  void read(simdjson::padded_string_view text, std::vector<Prediction>& found) {
+    read_document(parser_, text, [&](ondemand::document& document) {
+      if (document.type() != ondemand::json_type::array) fail("results must be a list of boxes");
+      for (ondemand::value record : document.get_array()) {
+        try {
+          found.push_back(read_record(record));
+        } catch (const Error& error) {
+          fail("results[{}]: {}", found.size(), error.what());
+        }
+      }
+    });
+  }
+
+ private:
+  Prediction read_record(ondemand::value record) {
+    constexpr std::array kKeys{"image_id", "category_id", "bbox", "score"};
+    if (record.type() != ondemand::json_type::object) fail("it must be an object");
+    Prediction found;
+    unsigned seen = 0;
+    for (ondemand::field field : record.get_object()) {
+      const auto is = [&, key = field.key().raw()]<size_t Size>(const char(&quoted)[Size],
+                                                                int bit) {
+        const bool same = std::memcmp(key, quoted, Size - 1) == 0;
+        seen |= unsigned{same} << bit;
+        return same;
+      };
+      if (is("image_id\"", 0)) {
+        found.image = image_of(read_id(field.value(), kKeys[0]));
+      } else if (is("category_id\"", 1)) {
+        found.label = index_.label(read_integer(field.value(), kKeys[1]));
+      } else if (is("bbox\"", 2)) {
+        found.box = read_box(field.value());
+      } else if (is("score\"", 3)) {
+        found.score = read_number(field.value(), kKeys[3]);
+      }
+    }
+    if (seen != 15) fail("\"{}\" is missing", kKeys[std::countr_one(seen)]);
+    return found;
+  }
+
+  int64_t image_of(const ImageId& id) {
+    if (last_image_ < 0 || id != last_id_)
+      std::tie(last_image_, last_id_) = std::pair{index_.image(id), id};
+    return last_image_;
+  }
+
+  const CocoIndex& index_;
+  ondemand::parser parser_;
+  ImageId last_id_;
+  int64_t last_image_ = -1;
+};
+
+/// The first comma at or after `from` that lies between "}" and "{", looking no further back.
+size_t seam_after(std::string_view text, size_t from) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  for (size_t end = text.find('}', from); end != std::string::npos; end = text.find('}', end + 1)) {
+    const size_t comma = text.find_first_not_of(kSpace, end + 1);
+    const size_t next = text.find_first_not_of(kSpace, comma + 1);
+    if (comma != std::string::npos && text[comma] == ',' && next != std::string::npos &&
+        text[next] == '{')
+      return comma;
+  }
+  fail("no seam");
+}
+
+/// Each piece runs from seam to seam, with brackets in their place. A seam inside a string or a
+/// nested list leaves a piece that is no JSON, which throws.
+std::vector<Prediction> read_pieces(const std::filesystem::path& path, int64_t size,
+                                    const CocoIndex& index, int threads) {
+  struct Worker {
+    std::ifstream file;
+    RecordReader reader;
+    std::string bytes;
+  };
+  const int64_t count = size / kPieceBytes;
+  std::deque<Worker> workers;
+  for (int i = 0; i < std::min<int64_t>(threads, kPiecesInARound); ++i) {
+    workers.push_back({std::ifstream(path, std::ios::binary), RecordReader(index),
+                       std::string(2 * kPieceBytes + simdjson::SIMDJSON_PADDING, ' ')});
+  }
+  const auto read_piece = [&](Worker& worker, int64_t piece, std::vector<Prediction>& found) {
+    const bool last = piece + 1 == count;
+    const int64_t length =
+        std::min(size - piece * kPieceBytes, kPieceBytes + (last ? kPieceBytes : kOverlap));
+    char* bytes = worker.bytes.data();
+    if (!worker.file.seekg(piece * kPieceBytes).read(bytes, length)) fail("cannot read");
+    const std::string_view text(bytes, length);
+    const size_t begin = piece > 0 ? seam_after(text.substr(0, kOverlap), 0) : 0;
+    const size_t end = last ? length - 1 : seam_after(text, kPieceBytes);
+    if (piece > 0) bytes[begin] = '[';
+    if (!last) bytes[end] = ']';
+    found.clear();
+    worker.reader.read(
+        simdjson::padded_string_view(bytes + begin, end + 1 - begin, worker.bytes.size() - begin),
+        found);
+  };
+
+  std::vector<Prediction> all;
+  std::vector<std::vector<Prediction>> parts(kPiecesInARound);
+  for (int64_t first = 0; first < count; first += kPiecesInARound) {
+    const int64_t pieces = std::min(kPiecesInARound, count - first);
+    std::atomic<int> hired = 0;
+    share_jobs(pieces, std::ssize(workers), [&] {
+      return
+          [&, worker = &workers[hired++]](int64_t i) { read_piece(*worker, first + i, parts[i]); };
+    });
+    if (first == 0) reserve_large(all, parts.front().size() * (count + 1) * 9 / 8);
+    for (int64_t i = 0; i < pieces; ++i) all.insert(all.end(), parts[i].begin(), parts[i].end());
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<Prediction> parse_predictions(std::string json, const Dataset& truth) {
+  const CocoIndex index(truth);
+  std::vector<Prediction> found;
+  const simdjson::padded_string_view text = padded(json);
+  with_syntax_errors(text, [&] { RecordReader(index).read(text, found); });
+  return found;
+}
+
+std::vector<Prediction> load_predictions(const std::filesystem::path& path, const Dataset& truth,
+                                         int threads) {
+  threads = threads_or_all(threads);
+  std::error_code error;
+  const auto size = static_cast<int64_t>(std::filesystem::file_size(path, error));
+  if (!error && size >= 2 * kPieceBytes && size <= kMaxJsonBytes) {
+    try {
+      return read_pieces(path, size, CocoIndex(truth), threads);
+    } catch (
+        const std::exception&) {  // NOLINT(bugprone-empty-catch): read whole, it works or says why
+    }
+  }
+  std::string bytes = read_file(path, kMaxJsonBytes);
+  return naming(path.string(), [&] { return parse_predictions(std::move(bytes), truth); });
+}
+
+}  // namespace firesight
