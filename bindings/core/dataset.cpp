@@ -5,15 +5,20 @@
 namespace firesight::python {
 namespace {
 
-py::list to_texts(const std::vector<std::string>& names) {
+/// Labels are UTF-8 whatever the locale, and a stray byte must not make a dataset unusable.
+py::str to_label(const std::string& bytes) {
+  return py::reinterpret_steal<py::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
+}
+
+py::list to_labels(const std::vector<std::string>& names) {
   py::list texts;
-  for (const std::string& name : names) texts.append(to_text(name));
+  for (const std::string& name : names) texts.append(to_label(name));
   return texts;
 }
 
 py::dict to_counts(const std::map<std::string, int64_t>& counts) {
   py::dict result;
-  for (const auto& [name, count] : counts) result[to_text(name)] = count;
+  for (const auto& [name, count] : counts) result[to_label(name)] = count;
   return result;
 }
 
@@ -51,7 +56,7 @@ void bind_checking(py::module_& m) {
     for (const SetSummary& set : found.sets) {
       py::list problems;
       for (const auto& [kind, file, detail] : set.problems)
-        problems.append(to_texts({kind, file, detail}));
+        problems.append(py::make_tuple(kind, to_text(file), to_text(detail)));
       summaries.append(py::dict(
           "name"_a = to_text(set.name), "images"_a = set.images,
           "empty_images"_a = set.empty_images, "boxes"_a = set.boxes, "scenes"_a = set.scenes,
@@ -74,7 +79,7 @@ void bind_checking(py::module_& m) {
 void bind_dataset(py::module_& m) {
   py::class_<Dataset>(m, "Dataset", "Labelled images.")
       .def_property_readonly("class_names",
-                             [](const Dataset& self) { return to_texts(self.class_names); })
+                             [](const Dataset& self) { return to_labels(self.class_names); })
       .def_readonly("category_ids", &Dataset::category_ids)
       .def_property_readonly("num_images", &Dataset::num_images)
       .def_property_readonly("num_boxes", &Dataset::num_boxes)
@@ -135,7 +140,7 @@ void bind_dataset(py::module_& m) {
       .def("__len__", &Dataset::num_images)
       .def("__repr__", [](const Dataset& self) {
         return py::str("Dataset({} images, {} boxes, classes {})")
-            .format(self.num_images(), self.num_boxes(), to_texts(self.class_names));
+            .format(self.num_images(), self.num_boxes(), to_labels(self.class_names));
       });
   m.def(
       "load_dataset",

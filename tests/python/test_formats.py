@@ -195,6 +195,7 @@ def test_csv_as_people_save_it(tmp_path, text):
     [
         ("a.jpg;500;533;231;255", "line 3: .*are the last two a size"),
         ("a.jpg;1,234;1;2000;2", 'line 3: xmin must be a plain number, not "1,234"'),
+        ("```", "line 3: it has neither a box nor a picture's name"),
         ("a.jpg;1;2;3", "line 3: ymax must be"),
         ("a.jpg;1;2;3;4;5", "line 3: it has 6 cells"),
         ("a.jpg;0.1;0.1;0.5;0.5", "its boxes are shares"),

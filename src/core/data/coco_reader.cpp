@@ -1,5 +1,6 @@
 // COCO annotation files.
 #include <deque>
+#include <memory_resource>
 #include <unordered_set>
 
 #include "core/data/coco_index.hpp"
@@ -23,9 +24,13 @@ void each_field(ondemand::object record, std::string& extra, const Read& read) {
     const bool null = value.type() == ondemand::json_type::null;
     if (null ? read(key, nullptr) : read(key, &value)) continue;
     const std::string_view raw = trim(simdjson::to_json_string(value).value());
-    const bool plain =
-        std::ranges::all_of(key, [](char c) { return c >= ' ' && c != '"' && c != '\\'; });
-    extra += plain ? ",\"" + std::string(key) + "\":" : "," + dump_json(Json(key)) + ":";
+    const bool plain = std::ranges::all_of(key, [](char c) { return c >= ' ' && c != '"' && c != '\\'; });
+    if (extra.empty()) extra.reserve(key.size() + raw.size() + 4);
+    if (plain) {
+      extra.append(",\"").append(key).append("\":");
+    } else {
+      extra.append(",").append(dump_json(Json(key))).append(":");
+    }
     extra += raw;
   }
 }
@@ -90,7 +95,8 @@ class CocoReader {
       if (!category.second.empty()) data_.category_extras[id] = category.second;
     }
     const CocoIndex index(data_);
-    std::unordered_set<ImageId> ids(waiting_.size());
+    std::pmr::monotonic_buffer_resource arena;
+std::pmr::unordered_set<ImageId> ids(waiting_.size(), &arena);
     for (size_t i = 0; i < waiting_.size(); ++i) {
       auto& [annotation, has_id, image, category] = waiting_[i];
       try {

@@ -11,14 +11,18 @@ namespace firesight {
 namespace ondemand = simdjson::ondemand;
 
 /// Converters from XML often leave numbers in quotes.
-inline double read_number(ondemand::value value, std::string_view key) {
-  double number = 0;
-  if (value.get_double().get(number) == simdjson::SUCCESS) return number;
+[[gnu::cold]] inline double read_quoted_number(ondemand::value value, std::string_view key) {
+double number = 0;
   if (value.type() == ondemand::json_type::string &&
       value.get_double_in_string().get(number) == simdjson::SUCCESS)
     return number;
   fail("\"{}\" must hold numbers, but has {}", key,
        value.is_scalar() ? printable(trim(value.raw_json_token()), 40) : "a list or object");
+}
+
+[[gnu::always_inline]] inline double read_number(ondemand::value value, std::string_view key) {
+  double number = 0;
+  return value.get_double().get(number) == simdjson::SUCCESS ? number : read_quoted_number(value, key);
 }
 
 inline int64_t read_integer(ondemand::value value, std::string_view key) {

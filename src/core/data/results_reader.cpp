@@ -1,7 +1,8 @@
 // COCO results files. A large one is read in pieces that fit the cache, on several threads.
 #include <bit>
-#include <deque>
+
 #include <fstream>
+#include <mutex>
 
 #include "core/data/coco_index.hpp"
 #include "core/data/fast_json.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr int64_t kPieceBytes = 1 << 17;
 constexpr int64_t kOverlap = 1 << 12;  // in which a piece's last record must end
-constexpr int64_t kPiecesInARound = 32;
+
 
 class RecordReader {
  public:
@@ -87,48 +88,48 @@ size_t seam_after(std::string_view text, size_t from) {
 
 /// Each piece runs from seam to seam, with brackets in their place. A seam inside a string or a
 /// nested list leaves a piece that is no JSON, which throws.
-std::vector<Prediction> read_pieces(const std::filesystem::path& path, int64_t size,
-                                    const CocoIndex& index, int threads) {
-  struct Worker {
-    std::ifstream file;
-    RecordReader reader;
-    std::string bytes;
-  };
-  const int64_t count = size / kPieceBytes;
-  std::deque<Worker> workers;
-  for (int i = 0; i < std::min<int64_t>(threads, kPiecesInARound); ++i) {
-    workers.push_back({std::ifstream(path, std::ios::binary), RecordReader(index),
-                       std::string(2 * kPieceBytes + simdjson::SIMDJSON_PADDING, ' ')});
-  }
-  const auto read_piece = [&](Worker& worker, int64_t piece, std::vector<Prediction>& found) {
-    const bool last = piece + 1 == count;
-    const int64_t length =
-        std::min(size - piece * kPieceBytes, kPieceBytes + (last ? kPieceBytes : kOverlap));
-    char* bytes = worker.bytes.data();
-    if (!worker.file.seekg(piece * kPieceBytes).read(bytes, length)) fail("cannot read");
-    const std::string_view text(bytes, length);
+class PieceReader {
+ public:
+  PieceReader(const std::filesystem::path& path, int64_t size, const CocoIndex& index)
+      : file_(path, std::ios::binary), size_(size), records_(index), bytes_(2 * kPieceBytes + simdjson::SIMDJSON_PADDING, ' ') {}
+
+  std::vector<Prediction> read(int64_t piece) {
+    const bool last = piece + 1 == size_ / kPieceBytes;
+    const int64_t length = last ? size_ - piece * kPieceBytes : kPieceBytes + kOverlap;
+    if (!file_.seekg(piece * kPieceBytes).read(bytes_.data(), length)) fail("cannot read");
+    const std::string_view text(bytes_.data(), length);
     const size_t begin = piece > 0 ? seam_after(text.substr(0, kOverlap), 0) : 0;
     const size_t end = last ? length - 1 : seam_after(text, kPieceBytes);
-    if (piece > 0) bytes[begin] = '[';
-    if (!last) bytes[end] = ']';
-    found.clear();
-    worker.reader.read(
-        simdjson::padded_string_view(bytes + begin, end + 1 - begin, worker.bytes.size() - begin),
-        found);
-  };
-
-  std::vector<Prediction> all;
-  std::vector<std::vector<Prediction>> parts(kPiecesInARound);
-  for (int64_t first = 0; first < count; first += kPiecesInARound) {
-    const int64_t pieces = std::min(kPiecesInARound, count - first);
-    std::atomic<int> hired = 0;
-    share_jobs(pieces, std::ssize(workers), [&] {
-      return
-          [&, worker = &workers[hired++]](int64_t i) { read_piece(*worker, first + i, parts[i]); };
-    });
-    if (first == 0) reserve_large(all, parts.front().size() * (count + 1) * 9 / 8);
-    for (int64_t i = 0; i < pieces; ++i) all.insert(all.end(), parts[i].begin(), parts[i].end());
+    if (piece > 0) bytes_[begin] = '[';
+    if (!last) bytes_[end] = ']';
+    std::vector<Prediction> found;
+    found.reserve(kPieceBytes / 64);
+    records_.read(simdjson::padded_string_view(&bytes_[begin], end + 1 - begin, bytes_.size() - begin), found);
+    return found;
   }
+
+ private:
+  std::ifstream file_;
+  int64_t size_;
+  RecordReader records_;
+  std::string bytes_;
+};
+
+std::vector<Prediction> read_pieces(const std::filesystem::path& path, int64_t size, const CocoIndex& index, int threads) {
+  const int64_t count = size / kPieceBytes;
+  std::vector<Prediction> all;
+  std::map<int64_t, std::vector<Prediction>> early;  // pieces that wait for one before them
+  int64_t next = 0;
+  std::mutex mutex;
+  share_jobs(count, threads, [&] {
+    return [&, reader = PieceReader(path, size, index)](int64_t piece) mutable {
+      std::vector<Prediction> found = reader.read(piece);
+      const std::scoped_lock turn(mutex);
+      if (piece == 0) reserve_large(all, found.size() * (count + 1) * 9 / 8);
+      early[piece] = std::move(found);
+      for (; early.contains(next); early.erase(next++)) all.insert(all.end(), early[next].begin(), early[next].end());
+    };
+  });
   return all;
 }
 

@@ -254,7 +254,9 @@ void add_entry(YoloReader& reader, const fs::path& place, const std::string& spl
 Dataset read_yolo_yaml(const fs::path& path) {
   const fs::path home = fs::absolute(path).lexically_normal().parent_path();
   try {
-    const YAML::Node root = YAML::Load(read_file(path, kMaxLabelBytes));
+    std::string text;
+    each_line(path.string(), read_file(path, kMaxLabelBytes), [&](std::string_view line, int64_t) { text.append(line) += '\n'; });
+    const YAML::Node root = YAML::Load(text);
     if (!root.IsMap()) fail("{}: it must have the keys train, val and names", path.string());
     const fs::path base =
         root["path"] && root["path"].IsScalar() ? as_path(root["path"].Scalar()) : "";

@@ -69,8 +69,15 @@ class Matcher {
   void walk(size_t label, const Visit& visit) {
     prepare(label);
     for (const MatchInput::Guess& guess : sorted_) {
+      // In order of score the boxes lie all over memory.
+      constexpr ptrdiff_t kAhead = 12;
+      if (&sorted_.back() - &guess >= kAhead && images_[(&guess)[kAhead].image].truths > 0) {
+        const CocoBox& box = input_.predictions[(&guess)[kAhead].index].box;
+        __builtin_prefetch(&box.x);
+        __builtin_prefetch(&box.height);
+      }
       ImageState& image = images_[guess.image];
-      const int rank = image.rank++;
+const int rank = image.rank++;
       if (rank >= limit_) continue;
       visit(guess, rank, image.truths > 0 && claim(guess, image) ? &claims_ : nullptr);
     }
