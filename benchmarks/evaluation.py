@@ -151,9 +151,7 @@ def bootstrap(data, folder):
     ours = min(
         milliseconds(lambda: fs.report(truth, folder / "nemo.json", threads=1)) for _ in range(3)
     )
-    print(
-        f"\nNemo's val, with 1,000 rounds: {ours:.0f} ms, or {ours / one:.2f} pycocotools runs"
-    )
+    print(f"\nNemo's val, with 1,000 rounds: {ours:.0f} ms, or {ours / one:.2f} pycocotools runs")
 
 
 def main():

@@ -7,7 +7,8 @@ namespace {
 
 /// Labels are UTF-8 whatever the locale, and a stray byte must not make a dataset unusable.
 py::str to_label(const std::string& bytes) {
-  return py::reinterpret_steal<py::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
+  return py::reinterpret_steal<py::str>(
+      PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
 }
 
 py::list to_labels(const std::vector<std::string>& names) {

@@ -48,7 +48,7 @@ struct Annotation {
   int label = 0;       ///< An index into the dataset's classes.
   double area = 0;     ///< Decides the size class; the box's own area where the file gives none.
   bool crowd = false;  ///< A region that is neither trained on nor scored.
-  ImageId id{};  ///< 0 where it has none.
+  ImageId id{};        ///< 0 where it has none.
   std::string extra{};
 };
 

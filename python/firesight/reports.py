@@ -161,7 +161,7 @@ class Report(Result):
     def _classes(self) -> list[tuple[int, str]]:
         return [(i, n) for i, n in enumerate(self.truth.class_names) if not _core.is_placeholder(n)]
 
-    def _confusion(self) -> tuple[list[str], list[list[object]]]:
+    def _confusion(self) -> tuple[list[object], list[list[object]]]:
         used = [
             (i, n)
             for i, n in self._classes()

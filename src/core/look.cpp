@@ -16,10 +16,11 @@ using Patches = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowM
 
 /// The slowest cosines but the constant, as rows of unit length.
 const Patches& waves() {
-  static const Patches all = Patches::NullaryExpr(kWaves, kSide, [](Eigen::Index wave, Eigen::Index at) {
-    const auto turns = static_cast<double>((wave + 1) * (2 * at + 1)) / (2 * kSide);
-    return static_cast<float>(std::sqrt(2.0 / kSide) * std::cos(std::numbers::pi * turns));
-  });
+  static const Patches all =
+      Patches::NullaryExpr(kWaves, kSide, [](Eigen::Index wave, Eigen::Index at) {
+        const auto turns = static_cast<double>((wave + 1) * (2 * at + 1)) / (2 * kSide);
+        return static_cast<float>(std::sqrt(2.0 / kSide) * std::cos(std::numbers::pi * turns));
+      });
   return all;
 }
 
@@ -33,7 +34,7 @@ std::pair<int64_t, int64_t> part(int64_t index, int64_t parts, int64_t length) {
 
 Look::Look(const ImageView& image) {
   image.check();
-  
+
   for (int64_t row = 0; row < kSide; ++row) {
     const auto [top, bottom] = part(row, kSide, image.size.height);
     for (int64_t column = 0; column < kSide; ++column) {
@@ -44,10 +45,10 @@ Look::Look(const ImageView& image) {
       }
       patches_.push_back(static_cast<float>(sum) /
                          static_cast<float>(3 * (bottom - top) * (right - left)));
-      
     }
   }
-  const Patches strengths = waves() * Eigen::Map<const Patches>(patches_.data(), kSide, kSide) * waves().transpose();
+  const Patches strengths =
+      waves() * Eigen::Map<const Patches>(patches_.data(), kSide, kSide) * waves().transpose();
   if ((strengths.array().abs() > kLeastDetail).count() < kWaves) return;
   hash_.emplace();
   for (int bit = 0; bit < kWaves * kWaves; ++bit) hash_->set(bit, strengths(bit) > 0);

@@ -24,7 +24,8 @@ void each_field(ondemand::object record, std::string& extra, const Read& read) {
     const bool null = value.type() == ondemand::json_type::null;
     if (null ? read(key, nullptr) : read(key, &value)) continue;
     const std::string_view raw = trim(simdjson::to_json_string(value).value());
-    const bool plain = std::ranges::all_of(key, [](char c) { return c >= ' ' && c != '"' && c != '\\'; });
+    const bool plain =
+        std::ranges::all_of(key, [](char c) { return c >= ' ' && c != '"' && c != '\\'; });
     if (extra.empty()) extra.reserve(key.size() + raw.size() + 4);
     if (plain) {
       extra.append(",\"").append(key).append("\":");
@@ -74,11 +75,14 @@ class CocoReader {
           document.get_object(), data_.extra, [&](std::string_view key, ondemand::value* list) {
             if (key == "images") {
               has_images_ = list != nullptr;
-              each_record(list, key, [&](ondemand::object record, auto& id) { read_image(record, id); });
+              each_record(list, key,
+                          [&](ondemand::object record, auto& id) { read_image(record, id); });
             } else if (key == "categories") {
-              each_record(list, key, [&](ondemand::object record, auto& id) { read_category(record, id); });
+              each_record(list, key,
+                          [&](ondemand::object record, auto& id) { read_category(record, id); });
             } else if (key == "annotations") {
-              each_record(list, key, [&](ondemand::object record, auto& id) { read_annotation(record, id); });
+              each_record(list, key,
+                          [&](ondemand::object record, auto& id) { read_annotation(record, id); });
             } else {
               return false;
             }
@@ -96,7 +100,7 @@ class CocoReader {
     }
     const CocoIndex index(data_);
     std::pmr::monotonic_buffer_resource arena;
-std::pmr::unordered_set<ImageId> ids(waiting_.size(), &arena);
+    std::pmr::unordered_set<ImageId> ids(waiting_.size(), &arena);
     for (size_t i = 0; i < waiting_.size(); ++i) {
       auto& [annotation, has_id, image, category] = waiting_[i];
       try {
@@ -106,7 +110,8 @@ std::pmr::unordered_set<ImageId> ids(waiting_.size(), &arena);
         annotation.label = index.label(category);
         data_.images[owner].annotations.push_back(std::move(annotation));
       } catch (const Error& error) {
-        fail_at("annotations", i, has_id ? std::optional(annotation.id) : std::nullopt, error.what());
+        fail_at("annotations", i, has_id ? std::optional(annotation.id) : std::nullopt,
+                error.what());
       }
     }
     return std::move(data_);
@@ -115,8 +120,8 @@ std::pmr::unordered_set<ImageId> ids(waiting_.size(), &arena);
  private:
   struct Waiting {
     Annotation annotation;
-bool has_id;
-ImageId image;
+    bool has_id;
+    ImageId image;
     int64_t category;
   };
 
@@ -189,8 +194,8 @@ ImageId image;
     if (id) annotation.id = *id;
     annotation.box = required(box, "bbox");
     annotation.area = area.value_or(annotation.box.width * annotation.box.height);
-    waiting_.push_back(
-        {std::move(annotation), id.has_value(), required(image, "image_id"), required(category, "category_id")});
+    waiting_.push_back({std::move(annotation), id.has_value(), required(image, "image_id"),
+                        required(category, "category_id")});
   }
 
   Dataset data_;

@@ -73,8 +73,9 @@ Dataset read_box_csv(const std::filesystem::path& path) {
                                         columns.scene ? row.cells[*columns.scene] : "",
                                         {}});
                const std::optional<CocoBox> box = columns.box(row);
-               if (!box && !has_picture_name(file)) fail("it has neither a box nor a picture's name");
-if (!box) return;
+               if (!box && !has_picture_name(file))
+                 fail("it has neither a box nor a picture's name");
+               if (!box) return;
                const std::string name = columns.name ? row.cells[*columns.name] : "smoke";
                if (name.empty()) fail("the class is blank");
                in_pixels |= box->width > 1 || box->height > 1 || box->x > 1 || box->y > 1;

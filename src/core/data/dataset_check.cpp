@@ -108,7 +108,8 @@ std::vector<std::string> keys_of(const std::optional<Hash>& hash) {
   std::vector<std::string> keys;
   for (size_t diagonal = 0; hash && diagonal < 16; ++diagonal) {
     size_t key = diagonal;
-    for (size_t i = 0; i < 16; ++i) key = key << 1 | ((*hash)[16 * i + (diagonal + i) % 16] ? 1 : 0);
+    for (size_t i = 0; i < 16; ++i)
+      key = key << 1 | ((*hash)[16 * i + (diagonal + i) % 16] ? 1 : 0);
     keys.push_back(std::to_string(key));
   }
   return keys;

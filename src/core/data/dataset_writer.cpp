@@ -25,11 +25,14 @@ std::string with_extra(const nlohmann::ordered_json& object, const std::string& 
 /// Boxes keep their ids where those differ.
 bool has_usable_ids(const Dataset& data) {
   std::set<ImageId> ids;
-  return std::ranges::all_of(data.images, [&](const LabelledImage& image) {
-    return std::ranges::all_of(image.annotations, [&](const Annotation& box) {
-      return ids.insert(box.id).second;
-    });
-  }) && ids != std::set<ImageId>{0};
+  return std::ranges::all_of(data.images,
+                             [&](const LabelledImage& image) {
+                               return std::ranges::all_of(image.annotations,
+                                                          [&](const Annotation& box) {
+                                                            return ids.insert(box.id).second;
+                                                          });
+                             }) &&
+         ids != std::set<ImageId>{0};
 }
 
 std::string to_coco(const Dataset& data, bool boxes) {

@@ -12,7 +12,7 @@ namespace ondemand = simdjson::ondemand;
 
 /// Converters from XML often leave numbers in quotes.
 [[gnu::cold]] inline double read_quoted_number(ondemand::value value, std::string_view key) {
-double number = 0;
+  double number = 0;
   if (value.type() == ondemand::json_type::string &&
       value.get_double_in_string().get(number) == simdjson::SUCCESS)
     return number;
@@ -22,7 +22,8 @@ double number = 0;
 
 [[gnu::always_inline]] inline double read_number(ondemand::value value, std::string_view key) {
   double number = 0;
-  return value.get_double().get(number) == simdjson::SUCCESS ? number : read_quoted_number(value, key);
+  return value.get_double().get(number) == simdjson::SUCCESS ? number
+                                                             : read_quoted_number(value, key);
 }
 
 inline int64_t read_integer(ondemand::value value, std::string_view key) {

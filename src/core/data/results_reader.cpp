@@ -1,6 +1,5 @@
 // COCO results files. A large one is read in pieces that fit the cache, on several threads.
 #include <bit>
-
 #include <fstream>
 #include <mutex>
 
@@ -15,7 +14,6 @@ namespace {
 
 constexpr int64_t kPieceBytes = 1 << 17;
 constexpr int64_t kOverlap = 1 << 12;  // in which a piece's last record must end
-
 
 class RecordReader {
  public:
@@ -91,7 +89,10 @@ size_t seam_after(std::string_view text, size_t from) {
 class PieceReader {
  public:
   PieceReader(const std::filesystem::path& path, int64_t size, const CocoIndex& index)
-      : file_(path, std::ios::binary), size_(size), records_(index), bytes_(2 * kPieceBytes + simdjson::SIMDJSON_PADDING, ' ') {}
+      : file_(path, std::ios::binary),
+        size_(size),
+        records_(index),
+        bytes_(2 * kPieceBytes + simdjson::SIMDJSON_PADDING, ' ') {}
 
   std::vector<Prediction> read(int64_t piece) {
     const bool last = piece + 1 == size_ / kPieceBytes;
@@ -104,7 +105,9 @@ class PieceReader {
     if (!last) bytes_[end] = ']';
     std::vector<Prediction> found;
     found.reserve(kPieceBytes / 64);
-    records_.read(simdjson::padded_string_view(&bytes_[begin], end + 1 - begin, bytes_.size() - begin), found);
+    records_.read(
+        simdjson::padded_string_view(&bytes_[begin], end + 1 - begin, bytes_.size() - begin),
+        found);
     return found;
   }
 
@@ -115,7 +118,8 @@ class PieceReader {
   std::string bytes_;
 };
 
-std::vector<Prediction> read_pieces(const std::filesystem::path& path, int64_t size, const CocoIndex& index, int threads) {
+std::vector<Prediction> read_pieces(const std::filesystem::path& path, int64_t size,
+                                    const CocoIndex& index, int threads) {
   const int64_t count = size / kPieceBytes;
   std::vector<Prediction> all;
   std::map<int64_t, std::vector<Prediction>> early;  // pieces that wait for one before them
@@ -127,7 +131,8 @@ std::vector<Prediction> read_pieces(const std::filesystem::path& path, int64_t s
       const std::scoped_lock turn(mutex);
       if (piece == 0) reserve_large(all, found.size() * (count + 1) * 9 / 8);
       early[piece] = std::move(found);
-      for (; early.contains(next); early.erase(next++)) all.insert(all.end(), early[next].begin(), early[next].end());
+      for (; early.contains(next); early.erase(next++))
+        all.insert(all.end(), early[next].begin(), early[next].end());
     };
   });
   return all;

@@ -39,7 +39,8 @@ std::pair<int, CocoBox> parse_line(std::string_view line) {
     fail("the class must be a whole number, not {}", id);
   if (numbers.size() == 5) {
     if (numbers[3] < 0 || numbers[4] < 0) fail("the box's size is negative");
-    return {static_cast<int>(id), {numbers[1] - numbers[3] / 2, numbers[2] - numbers[4] / 2, numbers[3], numbers[4]}};
+    return {static_cast<int>(id),
+            {numbers[1] - numbers[3] / 2, numbers[2] - numbers[4] / 2, numbers[3], numbers[4]}};
   }
   std::array<double, 2> low{2, 2};
   std::array<double, 2> high{-1, -1};
@@ -66,7 +67,8 @@ fs::path label_stem(const fs::path& picture, const char* labels = "labels") {
 std::vector<fs::path> twin_files(const fs::path& folder) {
   for (const char* labels : {"labels", "Labels", "LABELS"}) {
     const fs::path twin = label_stem(folder / "any", labels).parent_path();
-    if (std::error_code ignored; twin != folder && fs::is_directory(twin, ignored)) return files_under(twin);
+    if (std::error_code ignored; twin != folder && fs::is_directory(twin, ignored))
+      return files_under(twin);
   }
   return {};
 }
@@ -136,8 +138,9 @@ class YoloReader {
     if (data_.images.empty())
       fail("{}: found no pictures{}", source.string(),
            labels_.empty() ? "" : ", whose sizes YOLO's labels need");
-    if (named_ && labels_.empty()) fail("{}: it names classes, but no label file was found", source.string());
-if (const size_t left = labels_.size() - used_.size(); left > 0) {
+    if (named_ && labels_.empty())
+      fail("{}: it names classes, but no label file was found", source.string());
+    if (const size_t left = labels_.size() - used_.size(); left > 0) {
       if (used_.empty())
         fail("{}: none of its {} label files has a picture of its name", source.string(), left);
       data_.notes["label files without a picture, left out"] = static_cast<int64_t>(left);
@@ -255,7 +258,8 @@ Dataset read_yolo_yaml(const fs::path& path) {
   const fs::path home = fs::absolute(path).lexically_normal().parent_path();
   try {
     std::string text;
-    each_line(path.string(), read_file(path, kMaxLabelBytes), [&](std::string_view line, int64_t) { text.append(line) += '\n'; });
+    each_line(path.string(), read_file(path, kMaxLabelBytes),
+              [&](std::string_view line, int64_t) { text.append(line) += '\n'; });
     const YAML::Node root = YAML::Load(text);
     if (!root.IsMap()) fail("{}: it must have the keys train, val and names", path.string());
     const fs::path base =

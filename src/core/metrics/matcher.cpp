@@ -32,7 +32,7 @@ void sort_guesses(std::span<const Guess> from, std::vector<Guess>& to, std::vect
   if (from.size() < kDigits / 8) {
     to.assign(from.begin(), from.end());
     std::ranges::sort(to, before);
-return;
+    return;
   }
   std::array<std::array<uint32_t, kDigits>, 3> places{};
   for (const Guess& guess : from) {

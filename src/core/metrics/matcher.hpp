@@ -77,7 +77,7 @@ class Matcher {
         __builtin_prefetch(&box.height);
       }
       ImageState& image = images_[guess.image];
-const int rank = image.rank++;
+      const int rank = image.rank++;
       if (rank >= limit_) continue;
       visit(guess, rank, image.truths > 0 && claim(guess, image) ? &claims_ : nullptr);
     }
