@@ -120,17 +120,15 @@ void bind_model(py::module_& m) {
           "gradients",
           [](const Model& self, const Batch& batch) {
             const std::vector<Example> examples = to_examples(batch);
-            const Model copy = self;  // autograd refuses to run under the GIL
-            return to_numpy(without_gil([&] { return copy.gradients(examples); }));
+            return to_numpy(without_gil([&, copy = self] { return copy.gradients(examples); }));
           },
           "batch"_a)
       .def("_attention",
            [](const Model& self, const py::array& image,
               const std::vector<std::array<float, 2>>& points, std::optional<float> threshold) {
              const ImageView view = to_view(image);
-             const Model copy = self;
              const Attention seen =
-                 without_gil([&] { return copy.attention(view, points, threshold); });
+                 without_gil([&, copy = self] { return copy.attention(view, points, threshold); });
              return py::make_tuple(to_arrays(seen.detections), to_numpy(seen.decoder),
                                    to_numpy(seen.encoder));
            })

@@ -110,6 +110,16 @@ def test_train_and_eval_take_a_configuration(sets, tmp_path, cli, name, classes)
     assert "6 images with boxes and 6 without" in scored.out
 
 
+def test_added_images_join_the_training_split(sets, tmp_path):
+    edit(
+        tmp_path / "smoke.json",
+        lambda c: [i.update(split=["train", "val"][i["id"] // 4]) for i in c["images"]],
+    )
+    data = fs.configure(tmp_path / "smoke.json", "dge", negatives=sets[1], collages=2)
+    assert (data.splits, data.num_images) == (["train"], 4 + 6 + 2)
+    assert data.notes == {"images of other splits, left out": 2}
+
+
 def test_a_split_keeps_videos_together(sets, cli):
     assert cli("data", "split", "smoke.json", "parts", "--share", 0.3).status == 0
     train, val = (fs.load_dataset(f"parts/{name}.json") for name in ("train", "val"))

@@ -28,6 +28,11 @@ Recipe recipe_for(const std::string& name) {
   return recipes.at(name);
 }
 
+/// Where added images go, so that whoever picks that split gets them too.
+std::string first_split(const Dataset& data) {
+  return data.images.empty() ? "" : data.splits().front();
+}
+
 /// The images without boxes that `data` lacks, each knowing its own folder.
 std::vector<LabelledImage> empties_of(const Dataset& other, const Dataset& data) {
   const auto place = [](const Dataset& owner, const LabelledImage& image) {
@@ -37,11 +42,12 @@ std::vector<LabelledImage> empties_of(const Dataset& other, const Dataset& data)
   };
   std::set<std::filesystem::path> present;
   for (const LabelledImage& image : data.images) present.insert(place(data, image));
+  const std::string split = first_split(data);
   std::vector<LabelledImage> empties;
   for (const LabelledImage& image : other.images) {
     if (!image.annotations.empty() || present.contains(place(other, image))) continue;
     empties.push_back(image);
-    empties.back().split.clear();
+    empties.back().split = split;
     if (!image.folder) empties.back().folder = other.image_folder;
   }
   return empties;
@@ -118,6 +124,7 @@ void add_collages(Dataset& data, const std::vector<LabelledImage>& empties, int 
     LabelledImage& collage = collages.emplace_back(make_collage(data, positives, empties, random));
     collage.file_name = fmt::format("collage_{}.jpg", id);
     collage.id = id++;
+    collage.split = empties.front().split;
   }
   std::ranges::move(collages, std::back_inserter(data.images));
 }

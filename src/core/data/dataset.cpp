@@ -52,6 +52,8 @@ Dataset Dataset::subset(const std::string& split) const {
   if (part.images.empty())
     fail<UsageError>("{}: it has no split \"{}\", only: {}", source.string(), split,
                      fmt::join(splits(), ", "));
+  if (const int64_t left = num_images() - part.num_images(); left > 0)
+    part.notes["images of other splits, left out"] += left;
   return part;
 }
 

@@ -165,7 +165,7 @@ DataCheck check_datasets(const std::vector<Dataset>& sets, const ImageLoader& lo
       const std::string name =
           data.source.string() + (splits.size() > 1 ? fmt::format(" ({})", split) : "");
       all.push_back({name, with_scenes(data.subset(split))});
-      if (split != splits.front()) all.back().data.notes.clear();
+      all.back().data.notes = split == splits.front() ? data.notes : Notes{};
     }
     if (splits.empty()) all.push_back({data.source, data});
   }

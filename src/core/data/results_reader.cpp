@@ -151,17 +151,18 @@ std::vector<Prediction> parse_predictions(std::string json, const Dataset& truth
 std::vector<Prediction> load_predictions(const std::filesystem::path& path, const Dataset& truth,
                                          int threads) {
   threads = threads_or_all(threads);
+  const auto read_whole = [&] {
+    std::string bytes = read_file(path, kMaxJsonBytes);
+    return naming(path.string(), [&] { return parse_predictions(std::move(bytes), truth); });
+  };
   std::error_code error;
   const auto size = static_cast<int64_t>(std::filesystem::file_size(path, error));
-  if (!error && size >= 2 * kPieceBytes && size <= kMaxJsonBytes) {
-    try {
-      return read_pieces(path, size, CocoIndex(truth), threads);
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): read whole, it works or says why
-    }
+  if (error || size < 2 * kPieceBytes || size > kMaxJsonBytes) return read_whole();
+  try {
+    return read_pieces(path, size, CocoIndex(truth), threads);
+  } catch (const std::exception&) {
+    return read_whole();  // which works where a seam was false, and else says what is wrong
   }
-  std::string bytes = read_file(path, kMaxJsonBytes);
-  return naming(path.string(), [&] { return parse_predictions(std::move(bytes), truth); });
 }
 
 }  // namespace firesight

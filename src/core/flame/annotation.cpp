@@ -28,7 +28,8 @@ class Neighbours {
   }
 
   bool is_flame(const uint8_t* pixel) {
-    const std::array<float, 3> own{1.F * pixel[0], 1.F * pixel[1], 1.F * pixel[2]};
+    std::array<float, 3> own{};
+    std::copy_n(pixel, 3, own.begin());
     for (size_t i = 0; i < keys_.size(); ++i) {
       const auto square = [&](int c) {
         return (channels_[c][i] - own[c]) * (channels_[c][i] - own[c]);

@@ -128,6 +128,7 @@ std::shared_ptr<const FlameContext> FlameContext::fit(const ImageView& frame, co
   // The offset moves from even odds to the best IoU.
   const Plane chance = features.sum(context->weights_).logistic();
   std::vector<Scored> scored;
+  scored.reserve(truth.size());
   for (int64_t i = 0; i < truth.size(); ++i) scored.push_back({chance(i), truth(i), 1 - truth(i)});
   const double cut = std::clamp(best_cut(std::move(scored)), 1e-6F, 1 - 1e-6F);
   context->weights_.back() -= std::log(cut / (1 - cut));

@@ -10,6 +10,7 @@
 namespace firesight {
 namespace {
 
+constexpr size_t kMaxClasses = 20'000;  // each takes 100 kB of precision
 constexpr size_t kLimits = 3;
 constexpr size_t kCells = kSizeClasses * kLimits;  // of one class, at one IoU
 constexpr size_t kPredictionsForAThread = 20'000;
@@ -137,6 +138,9 @@ Evaluation evaluate(const Dataset& truth, const std::vector<Prediction>& predict
   const auto& limits = options.max_detections;
   if (limits.front() < 1 || !std::ranges::is_sorted(limits)) {
     fail<UsageError>("max_detections must be positive and ascending");
+  }
+  if (truth.class_names.size() > kMaxClasses) {
+    fail("{}: it has more than {} classes", truth.source.string(), kMaxClasses);
   }
   Evaluation result;
   result.iou_thresholds = checked_ious(options.iou_thresholds);

@@ -11,6 +11,7 @@ namespace {
 
 using Metrics = std::vector<std::pair<std::string, Estimate>>;
 
+constexpr size_t kMaxClasses = 2000;  // the confusion grows with their square
 constexpr size_t kWorst = 24;
 constexpr size_t kLeastScenes = 2;
 const double kUndefined = std::nan("");
@@ -122,6 +123,9 @@ void keep_worst(std::vector<Mistake>& mistakes, const Badness& badness) {
 Report report(const Dataset& truth, const std::vector<Prediction>& predictions,
               const ReportOptions& options) {
   check(options);
+  if (truth.class_names.size() > kMaxClasses) {
+    fail("{}: a report takes at most {} classes", truth.source.string(), kMaxClasses);
+  }
   Report result;
   result.coco = evaluate(truth, predictions, {.threads = options.threads});
   const std::vector<uint32_t> scenes = scene_numbers(truth);
