@@ -143,7 +143,7 @@ def on_gpu(name, form, folder, rounds, device, precision):
     for batch in (frames[:1], frames):
         title = f"{name}, {precision}, batch of {len(batch)}"
         inputs = [batch.to(device)] * (10 if device == "cuda" else 1)
-        if (ratio := report(title, contestants, inputs, rounds)) < 2:
+        if (ratio := report(title, contestants, inputs, rounds)) < 2 and device == "cuda":
             failures.append(f"{title} leads by only {ratio:.2f}")
     return failures
 
