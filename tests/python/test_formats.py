@@ -153,6 +153,17 @@ def test_what_is_left_out_or_assumed_is_counted(tmp_path):
     assert fs.load_dataset(tmp_path).notes["label files without a picture, left out"] == 1
 
 
+def test_text_files_are_labels_only_where_they_have_a_picture(tmp_path, coco):
+    (tmp_path / "notes.txt").write_text("taken in May")
+    assert fs.load_dataset(tmp_path).num_boxes == 3
+    for name in ("test", "license_plate"):
+        picture(tmp_path / f"yolo/{name}.jpg")
+        (tmp_path / f"yolo/{name}.txt").write_text("0 0.5 0.5 0.2 0.5")
+    (tmp_path / "yolo/README.txt").write_text("ours")
+    data = fs.load_dataset(tmp_path / "yolo")
+    assert (data.num_boxes, data.notes) == (2, {})
+
+
 VOC = """<annotation><filename>old name.jpg</filename><size><width>200</width><height>100</height>
 </size><object><name> smoke </name><part><bndbox><xmin>1</xmin></bndbox></part>
 <bndbox><xmin>80</xmin><ymin>25.0</ymin><xmax> 120 </xmax><ymax>75</ymax></bndbox></object>

@@ -9,6 +9,7 @@ from firesight import team
 from firesight._core import Progress, UsageError
 from firesight.cli import hardware
 from firesight.cli.data import load_all
+from firesight.cli.text import printable
 from firesight.datasets import CONFIGURATIONS
 from firesight.progress import Bars
 from firesight.training import train
@@ -88,6 +89,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     quiet = options.quiet or not team.leads()
     sets = load_all(options.data + options.val, options.images)
+    for file, data in zip(options.data + options.val, sets, strict=True):
+        for note, number in ({} if quiet else data.notes).items():
+            print(printable(f"{file}: {note}: {number}"), file=sys.stderr)
     names = [*_SETTINGS, *_AUGMENTATION, "dataset_weights", "crop_sizes"]
     names += ["device", "precision", "threads"]
     with _Log(quiet) as log:

@@ -164,11 +164,8 @@ class FolderWriter {
   void place(LabelledImage& image) {
     const fs::path name = fs::path(image.file_name).filename();
     std::string stem = name.stem().string().substr(0, 200);
-    // Readers skip hidden files, and take these for lists or notes.
-    const std::string small = lower(stem);
-    if (stem.empty() || stem[0] == '.' || small == "classes" || small.starts_with("readme") ||
-        small.starts_with("license") || !split_named(stem).empty())
-      stem.insert(0, "image");
+    // Readers skip hidden files, and take classes.txt for the list of classes.
+    if (stem.empty() || stem[0] == '.' || lower(stem) == "classes") stem.insert(0, "image");
     std::string unique = stem;
     while (!stems_.insert(lower(unique)).second)
       unique = fmt::format("{}-{}", stem, ++copies_[stem] + 1);

@@ -41,10 +41,6 @@ bool is_yaml(const fs::path& path) {
 /// Labels that are not read would turn their pictures into empty ones, so any doubt is an error.
 Dataset read_folder(const fs::path& folder, const fs::path& images) {
   const std::vector<fs::path> files = files_under(folder);
-  const auto any = [&](const char* extension) {
-    return std::ranges::any_of(
-        files, [&](const fs::path& path) { return has_extension(path, extension); });
-  };
   std::vector<fs::path> yaml;
   std::vector<fs::path> lists;
   for (const fs::path& path : files) {
@@ -54,10 +50,17 @@ Dataset read_folder(const fs::path& folder, const fs::path& images) {
       lists.push_back(path);
   }
   if (yaml.size() == 1 && images.empty()) return load_dataset(yaml.front());
-  if (any(".xml")) return read_voc_folder(folder, images);
-  std::optional<Dataset> yolo;
-  if (lists.empty() || any(".txt")) yolo = read_yolo_folder(folder, images);
-  if (yolo && (lists.empty() || yolo->num_boxes() > 0)) return *yolo;
+  if (std::ranges::any_of(files, [](const fs::path& path) { return has_extension(path, ".xml"); }))
+    return read_voc_folder(folder, images);
+  std::set<fs::path> stems;
+  for (const fs::path& path : files) {
+    if (has_picture_name(path)) stems.insert(path.stem());
+  }
+  const auto labels_a_picture = [&](const fs::path& path) {
+    return has_extension(path, ".txt") && stems.contains(path.stem());
+  };
+  if (lists.empty() || std::ranges::any_of(files, labels_a_picture))
+    return read_yolo_folder(folder, images);
   if (lists.size() > 1)
     fail("{}: it holds {} JSON or CSV files, such as {}; name one", folder.string(), lists.size(),
          lists.front().string());

@@ -77,6 +77,12 @@ bool lists_classes(const fs::path& path) {
   return lower(path.filename().string()) == "classes.txt" || has_extension(path, ".names");
 }
 
+/// Whether a text file that has no picture is there for people, or lists a split.
+bool is_note(const fs::path& path) {
+  const std::string name = lower(path.stem().string());
+  return name.starts_with("readme") || name.starts_with("license") || !split_named(name).empty();
+}
+
 class YoloReader {
  public:
   YoloReader(const fs::path& root, Names names)
@@ -89,10 +95,7 @@ class YoloReader {
   /// Makes a folder's label files known. Each must then meet its picture.
   void add_labels(const std::vector<fs::path>& files) {
     for (const fs::path& path : files) {
-      const std::string name = lower(path.filename().string());
-      const bool other = lists_classes(path) || name.starts_with("readme") ||
-                         name.starts_with("license") || !split_named(path.stem().string()).empty();
-      if (has_extension(path, ".txt") && !other)
+      if (has_extension(path, ".txt") && !lists_classes(path))
         labels_.emplace(key(fs::path(path).replace_extension()), path);
     }
   }
@@ -135,6 +138,9 @@ class YoloReader {
   Notes& notes() { return data_.notes; }
 
   Dataset finish(const fs::path& source) {
+    std::erase_if(labels_, [&](const auto& label) {
+      return !used_.contains(label.first) && is_note(label.second);
+    });
     if (data_.images.empty())
       fail("{}: found no pictures{}", source.string(),
            labels_.empty() ? "" : ", whose sizes YOLO's labels need");
