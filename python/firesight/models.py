@@ -29,8 +29,8 @@ def load_model(
         return Model.bundled()
     if isinstance(model, Model):
         return model
-    path = Path(locate(model))
-    if path.suffix.lower() not in TORCH_SUFFIXES:
+    path = locate(model)  # as a Path, a URL would lose the "//" by which its password is hidden
+    if Path(path).suffix.lower() not in TORCH_SUFFIXES:
         return Model.load(path, dict(classes or {}), dilated)
     tensors, args = read_checkpoint(path)
     plain = {str(k): v for k, v in args.items() if isinstance(v, int | float) and abs(v) < 2**31}

@@ -7,6 +7,7 @@ released, and any checkpoint whose arguments hold an unknown object.
 import functools
 import math
 import mmap
+import os
 import pickle
 import zipfile
 from collections.abc import Callable
@@ -16,7 +17,8 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firesight._core import Error
+from firesight._core import Error, redact
+from firesight.hub import StrPath
 
 _MAX_BYTES = 4 << 30
 _MAGIC = 0x1950A86A20F9469CFC6C
@@ -67,12 +69,12 @@ class _Reader(pickle._Unpickler):  # the one in C lets a short file demand any a
         return pid[2]
 
 
-def read_checkpoint(path: Path) -> tuple[dict[str, NDArray[np.float32]], dict[str, Any]]:
+def read_checkpoint(path: StrPath) -> tuple[dict[str, NDArray[np.float32]], dict[str, Any]]:
     """A state dict, which may lie under "model" or "state_dict", and the "args" beside it."""
     try:
-        file = path.open("rb")
+        file = Path(path).open("rb")  # noqa: SIM115 (closed below, where errors mean damage)
     except OSError as error:
-        raise Error(f"{path}: {error.strerror}") from error
+        raise Error(f"{redact(os.fspath(path))}: {error.strerror}") from None
     types: dict[str, np.dtype[Any]] = {}
     try:
         with file:

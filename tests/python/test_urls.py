@@ -120,3 +120,23 @@ def test_ctrl_c_ends_a_wait_for_a_silent_camera(camera, spawn):
     assert camera.stalled.wait(60)
     process.send_signal(signal.SIGINT)
     assert process.wait(30) == 130
+
+
+@pytest.mark.parametrize("ending", ["", ".pth", ".txt", ".yaml", ".csv"])
+def test_a_url_given_for_a_file_keeps_its_password(cli, ending):
+    url = f"ftp://admin:hunter2@127.0.0.1/x{ending}"  # a scheme that nothing here fetches
+    for command in (
+        ["export", url, "out"],
+        ["train", url],
+        ["eval", url],
+        ["eval", "--times", url],
+        ["eval", "--sequences", url],
+        ["data", "check", url],
+        ["data", "frames", url, "out"],
+        ["flame", "fit", url, "--mask", url],
+        ["flame", "detect", "a.jpg", "--model", url],
+        ["flame", "eval", url, url],
+    ):
+        result = cli(*command)
+        assert result.status in (1, 2)
+        assert "hunter2" not in result.out + result.err, command

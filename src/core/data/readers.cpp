@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "firesight/file.hpp"
+#include "firesight/url.hpp"
 
 namespace firesight {
 namespace fs = std::filesystem;
@@ -74,13 +75,13 @@ Dataset load_dataset(const fs::path& path, const fs::path& images) {
   const bool folder = fs::is_directory(path, ignored);
   if (folder || is_yaml(path)) {
     if (!folder && !images.empty())
-      fail<UsageError>("{}: it names its own image folders", path.string());
+      fail<UsageError>("{}: it names its own image folders", redact(path.string()));
     Dataset data = folder ? read_folder(path, images) : read_yolo_yaml(path);
     if (data.source.empty()) data.source = path;
     return data;
   }
   if (has_extension(path, ".xml") || has_extension(path, ".txt")) {
-    fail<UsageError>("{}: for VOC or YOLO labels, name their folder", path.string());
+    fail<UsageError>("{}: for VOC or YOLO labels, name their folder", redact(path.string()));
   }
   Dataset data;
   if (has_extension(path, ".csv") || has_extension(path, ".tsv")) {
