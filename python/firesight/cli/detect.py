@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"the tiles' side; turns --tile on (default: {_core.DEFAULT_TILE})",
     )
     add("--nms", action="store_true", help="drop overlapping boxes of any class, as Nemo does")
-    hardware.add_arguments(parser, ["fp32", "fp16", "bf16", "int8"])
+    hardware.add_arguments(parser)
 
 
 def add_scan_arguments(parser: argparse.ArgumentParser) -> None:

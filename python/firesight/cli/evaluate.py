@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--json", metavar="FILE", help="write every figure")
     add("--html", metavar="FILE", help="write a report with curves and the worst mistakes")
-    hardware.add_arguments(parser, ["fp32", "fp16", "bf16", "int8"])
+    hardware.add_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,9 +1,12 @@
 """The options that say where a network runs."""
 
 import argparse
+from collections.abc import Sequence
 
 
-def add_arguments(parser: argparse.ArgumentParser, precisions: list[str]) -> None:
+def add_arguments(
+    parser: argparse.ArgumentParser, precisions: Sequence[str] = ("fp32", "fp16", "bf16", "int8")
+) -> None:
     group = parser.add_argument_group("hardware")
     group.add_argument("--device", default="auto", help="auto (CUDA if present), cpu, cuda, cuda:N")
     group.add_argument("--precision", default="auto", choices=["auto", *precisions])

@@ -52,7 +52,7 @@ Dataset read_folder(const fs::path& folder, const fs::path& images) {
   }
   if (yaml.size() == 1 && images.empty()) return load_dataset(yaml.front());
   if (std::ranges::any_of(files, [](const fs::path& path) { return has_extension(path, ".xml"); }))
-    return read_voc_folder(folder, images);
+    return read_voc_folder(folder, files, images);
   std::set<fs::path> stems;
   for (const fs::path& path : files) {
     if (has_picture_name(path)) stems.insert(path.stem());

@@ -16,7 +16,10 @@ Dataset read_box_csv(const std::filesystem::path& path);
 Dataset read_yolo_yaml(const std::filesystem::path& path);
 /// `images`, if given, is where the pictures lie instead.
 Dataset read_yolo_folder(const std::filesystem::path& folder, const std::filesystem::path& images);
-Dataset read_voc_folder(const std::filesystem::path& folder, const std::filesystem::path& images);
+/// `files` are those under the folder.
+Dataset read_voc_folder(const std::filesystem::path& folder,
+                        const std::vector<std::filesystem::path>& files,
+                        const std::filesystem::path& images);
 
 /// The files at any depth, in order of name, without hidden ones.
 std::vector<std::filesystem::path> files_under(const std::filesystem::path& folder);

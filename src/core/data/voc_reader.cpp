@@ -107,8 +107,8 @@ class Pictures {
 
 }  // namespace
 
-Dataset read_voc_folder(const fs::path& folder, const fs::path& images) {
-  const std::vector<fs::path> files = files_under(folder);
+Dataset read_voc_folder(const fs::path& folder, const std::vector<fs::path>& files,
+                        const fs::path& images) {
   Pictures pictures(images.empty() ? files : files_under(images));
   const auto splits = listed_splits(files);
   const std::optional<Dataset> sidecar = read_sidecar(folder);
