@@ -1,9 +1,12 @@
-/// HTTP downloads. Link `firesight::net`.
+/// HTTP downloads and posts. Link `firesight::net`.
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "firesight/export.hpp"
 #include "firesight/url.hpp"
@@ -16,5 +19,38 @@ namespace firesight {
 FIRESIGHT_API std::string http_get(const std::string& url, int64_t max_bytes,
                                    const NetworkOptions& options = {},
                                    const std::function<bool(std::string_view)>& wanted = {});
+
+inline constexpr int64_t kMaxResponseBytes = 16 << 20;
+
+struct HttpResponse {
+  int status = 0;
+  std::string body;  ///< Cut at kMaxResponseBytes.
+  std::optional<double> retry_after_seconds;
+};
+
+/// Posts JSON with `headers` of the form "Name: value". Any status is a result, and no redirect is
+/// followed, so a header reaches no other host. Throws Error, without the URL, where no answer
+/// came, and UsageError for a malformed URL or a line break in a header.
+FIRESIGHT_API HttpResponse http_post(const std::string& url, std::string_view json,
+                                     const std::vector<std::string>& headers = {},
+                                     const NetworkOptions& options = {});
+
+/// Keeps its connection open from one post to the next. For one thread at a time.
+class FIRESIGHT_API HttpConnection {
+ public:
+  HttpConnection();
+  HttpConnection(const HttpConnection&) = delete;
+  HttpConnection& operator=(const HttpConnection&) = delete;
+  ~HttpConnection();
+
+  /// As `http_post`.
+  HttpResponse post(const std::string& url, std::string_view json,
+                    const std::vector<std::string>& headers, const NetworkOptions& options);
+
+  struct Handles;
+
+ private:
+  std::unique_ptr<Handles> handles_;
+};
 
 }  // namespace firesight
