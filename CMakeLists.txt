@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(firesight VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Wildfire smoke and flame detection")
+project(firesight VERSION 0.3.0 LANGUAGES CXX DESCRIPTION "Wildfire smoke and flame detection")
 
 option(FIRESIGHT_NN "Build the neural detectors, which need LibTorch" ON)
-option(FIRESIGHT_MEDIA "Build media, net and pipeline, which need OpenCV, FFmpeg and libcurl" ON)
+option(FIRESIGHT_MEDIA "Build media, net, watch and pipeline, which need OpenCV, FFmpeg and more" ON)
 option(FIRESIGHT_DEVELOP "Add the C++ tests and benchmarks, and stop at warnings" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

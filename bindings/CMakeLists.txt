@@ -1,7 +1,7 @@
 find_package(pybind11 3 CONFIG REQUIRED)
 
 # One extension module for each folder, so that Python loads torch and OpenCV only when needed.
-foreach(name core pipeline nn)
+foreach(name core pipeline nn watch)
   if(NOT TARGET firesight::${name})
     continue()
   endif()
@@ -13,6 +13,10 @@ foreach(name core pipeline nn)
   set_target_properties(_${name} PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
   install(TARGETS _${name} DESTINATION .)
 endforeach()
+
+if(TARGET _watch)
+  target_link_libraries(_watch PRIVATE firesight::pipeline)
+endif()
 
 file(STRINGS ${LibTorch_ROOT}/version.py torch_version REGEX "^__version__")
 string(REGEX MATCH "[0-9][^'\"+]*" torch_version "${torch_version}")

@@ -52,8 +52,12 @@ endif()
 if(FIRESIGHT_MEDIA)
   add_component(media PUBLIC firesight_core
     PRIVATE opencv_core opencv_imgproc opencv_imgcodecs JPEG::JPEG PkgConfig::FFmpeg)
-  add_component(net PUBLIC firesight_core PRIVATE CURL::libcurl)
-  add_component(pipeline PUBLIC firesight_media firesight_net)
+  add_component(net PUBLIC firesight_core
+    PRIVATE CURL::libcurl nlohmann_json::nlohmann_json plain::yaml-cpp)
+  add_component(watch PUBLIC firesight_core PRIVATE SQLite::SQLite3 PkgConfig::httplib
+    PkgConfig::toml plain::pugixml nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  add_component(pipeline PUBLIC firesight_media firesight_net firesight_watch
+    PRIVATE nlohmann_json::nlohmann_json)
 endif()
 
 if(FIRESIGHT_NN)

@@ -102,12 +102,13 @@ void bind_evaluation(py::module_& m) {
   m.def(
       "predict",
       [](const Detector& detector, const Dataset& data, const Loader& images, bool fold,
-         py::handle callback) {
+         py::handle callback, const std::vector<Dataset>& earlier) {
         const ProgressCallback progress = to_progress(callback);
-        return Predictions{
-            without_gil([&] { return predict(detector, data, images.load, progress, fold); })};
+        const EarlierFrames frames(earlier);
+        return Predictions{without_gil(
+            [&] { return predict(detector, data, images.load, progress, fold, &frames); })};
       },
-      "detector"_a, "data"_a, "loader"_a, "fold"_a, "progress"_a);
+      "detector"_a, "data"_a, "loader"_a, "fold"_a, "progress"_a, "earlier"_a);
 
   const auto shaped = [](const Evaluation& self, const std::vector<double>& values, bool curves) {
     std::vector<py::ssize_t> shape{std::ssize(self.iou_thresholds), self.num_classes, kSizeClasses,

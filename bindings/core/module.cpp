@@ -35,6 +35,7 @@ void bind_detector(py::module_& m) {
       .def_readonly("category_ids", &DetectorInfo::category_ids)
       .def_readonly("threshold", &DetectorInfo::threshold)
       .def_readonly("threads", &DetectorInfo::threads)
+      .def_readonly("takes_reference", &DetectorInfo::takes_reference)
       .def_readonly("device", &DetectorInfo::device)
       .def_readonly("precision", &DetectorInfo::precision);
 
@@ -74,6 +75,7 @@ PYBIND11_MODULE(_core, m) {
   });
   firesight::python::bind_errors(m);
   firesight::python::bind_detector(m);
+  firesight::python::bind_own_detector(m);
   firesight::python::bind_dataset(m);
   firesight::python::bind_evaluation(m);
   firesight::python::bind_svdd(m);

@@ -38,6 +38,7 @@ void bind_architecture(py::module_& m) {
       .def_readwrite("last_level", &Architecture::last_level)
       .def_readwrite("class_convs", &Architecture::class_convs)
       .def_readwrite("box_convs", &Architecture::box_convs)
+      .def_readwrite("reference", &Architecture::reference)
       .def_readwrite("batch_norm_eps", &Architecture::batch_norm_eps)
       .def_readwrite("nms_iou", &Architecture::nms_iou)
       .def_readwrite("short_side", &Architecture::short_side)
@@ -90,6 +91,7 @@ void bind_model(py::module_& m) {
             self.save(path, compact ? Storage::kCompact : Storage::kExact);
           },
           "path"_a, py::kw_only(), "compact"_a = false)
+      .def("copy", [](const Model& self) { return self; })
       .def("export_transformers", &Model::export_transformers, "folder"_a)
       .def("export_torchvision", &Model::export_torchvision, "path"_a)
       .def("transfer", &Model::transfer, "source"_a)

@@ -10,7 +10,11 @@ void bind_training(py::module_& m) {
       .def_readwrite("zoom", &AugmentOptions::zoom)
       .def_readwrite("colour", &AugmentOptions::colour)
       .def_readwrite("mosaic", &AugmentOptions::mosaic)
-      .def_readwrite("blend", &AugmentOptions::blend);
+      .def_readwrite("blend", &AugmentOptions::blend)
+      .def_readwrite("paired", &AugmentOptions::paired)
+      .def_readwrite("plumes", &AugmentOptions::plumes)
+      .def_readwrite("transplants", &AugmentOptions::transplants)
+      .def_readwrite("weather", &AugmentOptions::weather);
   py::class_<TrainOptions>(m, "TrainOptions")
       .def(py::init())
       .def_readwrite("architecture", &TrainOptions::architecture)

@@ -104,20 +104,34 @@ void bind_scan(py::module_& m) {
         return py::str("ScanSummary(frames={}, flagged={}, boxes={}, errors={}, skipped={})")
             .format(self.frames, self.flagged, self.boxes, self.errors, self.skipped);
       });
-  m.def(
-      "scan",
-      [](const Detector& detector, const std::vector<Path>& paths, const ScanOptions& options,
-         const py::function& on_result, py::handle progress) {
-        const auto report = [&](const FrameResult& result) {
-          const py::gil_scoped_acquire gil;
-          on_result(to_text(result.source), result.frame, result.seconds,
-                    to_arrays(result.detections), to_text(result.error), result.area_ratio);
-        };
-        const std::vector<std::string> sources(paths.begin(), paths.end());
-        const ProgressCallback tick = to_progress(progress);
-        return without_gil([&] { return scan(detector, sources, options, report, tick); });
-      },
-      "detector"_a, "sources"_a, "options"_a, "on_result"_a, "progress"_a);
+  m.def("scan", [](const Detector& detector, const std::vector<Path>& paths,
+                   const ScanOptions& options, const py::function& on_result, py::handle progress,
+                   py::handle remote) {
+    const auto report = [&](const FrameResult& result) {
+      const py::gil_scoped_acquire gil;
+      on_result(to_text(result.source), result.frame, result.seconds, to_arrays(result.detections),
+                to_text(result.error), result.area_ratio,
+                py::make_tuple(result.size.width, result.size.height));
+    };
+    const RemoteSearch search = [&](const std::vector<std::string>& locations, const auto& take) {
+      const py::gil_scoped_acquire gil;
+      py::list names;
+      for (const std::string& location : locations) names.append(to_text(location));
+      // Paths, as the text may hold file names that are not UTF-8.
+      using Row = std::tuple<Path, int64_t, std::optional<double>, DetectionRows, Path,
+                             std::optional<double>, std::array<int, 2>>;
+      for (const py::handle row : remote(names)) {
+        const auto [source, frame, seconds, boxes, error, area, size] = row.cast<Row>();
+        take({source, frame, seconds, {size[0], size[1]}, to_detections(boxes), error, area});
+      }
+    };
+    const std::vector<std::string> sources(paths.begin(), paths.end());
+    const ProgressCallback tick = to_progress(progress);
+    return without_gil([&] {
+      return remote.is_none() ? scan(detector, sources, options, report, tick)
+                              : scan_remotely(detector, sources, options, search, report, tick);
+    });
+  });
 }
 
 void bind_flame(py::module_& m) {

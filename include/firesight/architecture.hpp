@@ -24,6 +24,9 @@ struct FIRESIGHT_API Architecture {
   int last_level = 6;   ///< 5 to 7.
   int class_convs = 2;
   int box_convs = 3;
+  /// The light form only: whether it also looks at what changed since an earlier frame, when it is
+  /// given one (see `change_between`).
+  bool reference = false;
 
   double batch_norm_eps = 1e-5;  ///< torchvision's v1 COCO weights need 0.
   float nms_iou = 0.3F;          ///< Within a class. 1 turns it off.

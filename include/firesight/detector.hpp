@@ -19,7 +19,7 @@ inline constexpr int kDefaultTile = 1024;
 struct DetectOptions {
   /// Keep boxes that score at least this. Unset: the detector's own threshold.
   std::optional<float> threshold{};
-  /// An earlier frame of the same camera, of the same size. RetinaNet models do not look at it.
+  /// An earlier frame of the same camera, of the same size. Best from about 8 minutes before.
   std::optional<ImageView> reference{};
   /// Also search overlapping square tiles of this many pixels a side, for plumes that vanish when
   /// a large frame is shrunk. 0 turns tiling off.
@@ -40,6 +40,7 @@ struct DetectorInfo {
   int threads = 1;
   std::string device = "cpu";
   std::string precision = "fp32";
+  bool takes_reference = false;  ///< Whether it looks at an earlier frame.
 };
 
 /// One detector may be used from many threads at once. An image's result never depends on other

@@ -3,6 +3,8 @@
 
 #include "firesight/annotation.hpp"
 #include "firesight/assignment.hpp"
+#include "firesight/cameras.hpp"
+#include "firesight/change.hpp"
 #include "firesight/configuration.hpp"
 #include "firesight/dataset.hpp"
 #include "firesight/dataset_check.hpp"

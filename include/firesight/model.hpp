@@ -53,6 +53,7 @@ enum class Storage : uint8_t {
 struct Example {
   ImageView image;
   Detections objects;
+  std::optional<ImageView> change{};  ///< From `change_between`, for a model that takes it.
 };
 
 struct FloatArray {

@@ -72,6 +72,17 @@ FIRESIGHT_API ScanSummary scan(const Detector& detector, const std::vector<std::
                                const std::function<void(const FrameResult&)>& on_result = {},
                                const ProgressCallback& progress = {});
 
+/// Searches the files and URLs that it is given, as `scan` would, and gives each result to its
+/// second argument, in order.
+using RemoteSearch = std::function<void(const std::vector<std::string>&,
+                                        const std::function<void(const FrameResult&)>&)>;
+
+/// `scan`, with the searching left to other processes or machines. It cannot draw.
+FIRESIGHT_API ScanSummary scan_remotely(
+    const Detector& detector, const std::vector<std::string>& sources, const ScanOptions& options,
+    const RemoteSearch& search, const std::function<void(const FrameResult&)>& on_result = {},
+    const ProgressCallback& progress = {});
+
 /// A picture, or the first frame of a video file or of a folder.
 FIRESIGHT_API Image first_frame(const std::string& source);
 

@@ -8,6 +8,7 @@
 #include "firesight/dataset.hpp"
 #include "firesight/detector.hpp"
 #include "firesight/export.hpp"
+#include "firesight/sequence.hpp"
 
 namespace firesight {
 
@@ -22,10 +23,12 @@ FIRESIGHT_API Image load_labelled_image(const Dataset& data, const LabelledImage
                                         const ImageLoader& load_image);
 
 /// The detector's boxes on every image, for `evaluate`. Classes are matched by name, and those
-/// that the dataset lacks are left out. With `fold`, every box is of its first class.
+/// that the dataset lacks are left out. With `fold`, every box is of its first class. With
+/// `earlier`, the detector gets each image's reference from there.
 FIRESIGHT_API std::vector<Prediction> predict(const Detector& detector, const Dataset& data,
                                               const ImageLoader& load_image,
                                               const ProgressCallback& progress = {},
-                                              bool fold = false);
+                                              bool fold = false,
+                                              const EarlierFrames* earlier = nullptr);
 
 }  // namespace firesight

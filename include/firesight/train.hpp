@@ -23,6 +23,14 @@ struct AugmentOptions {
   double colour = 1.0;  ///< Strength of exposure, contrast, saturation and tint changes. 0: none.
   double mosaic = 0.5;  ///< Share of samples made of four images.
   double blend = 0.3;   ///< Share of samples seen through an image without boxes.
+
+  /// For a model that takes an earlier frame: the share of samples that get one (see
+  /// EarlierFrames).
+  double paired = 0.6;
+  // These paint on whole frames, and are for smoke. A plume is of the first class.
+  double plumes = 0;  ///< Share of fixed cameras' frames without boxes that get a rendered plume.
+  double transplants = 0;  ///< And that get a real plume from another frame.
+  double weather = 0;  ///< Share of images that get cloud shadows, and fog if they have no boxes.
 };
 
 /// The processes that train one model together, each on its share of every batch. The result is
@@ -76,7 +84,8 @@ struct FIRESIGHT_API TrainOptions {
   [[nodiscard]] TrainOptions resolved() const;
 };
 
-/// AP values are means over the validation sets that have boxes.
+/// AP values are means over the validation sets that have boxes. For a model that takes an earlier
+/// frame, a set that has such frames counts twice: without them and with them.
 struct Validation {
   int64_t step = 0;
   double loss = 0;  ///< Recent training loss.

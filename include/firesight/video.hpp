@@ -30,7 +30,10 @@ class FIRESIGHT_API VideoReader {
   ~VideoReader();
 
   /// Nothing at the end. Throws Error where a file is cut short or a stream falls silent.
-  std::optional<VideoFrame> next();
+  /// Without `pixels` the frame is only decoded, which is faster, and `pixels()` may convert it.
+  std::optional<VideoFrame> next(bool pixels = true);
+  /// Of the frame that `next` has just given without an error.
+  [[nodiscard]] Image pixels();
   /// From the file's header, for progress only; 0 where unknown.
   [[nodiscard]] int64_t estimated_frames() const;
 

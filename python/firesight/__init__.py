@@ -17,6 +17,7 @@ from firesight._core import (
 )
 from firesight.annotation import Annotator, annotate
 from firesight.attention import Attention, attend
+from firesight.cluster import Cluster
 from firesight.datasets import (
     DataCheck,
     check_datasets,
@@ -32,8 +33,10 @@ from firesight.flame import FlameDetector, Flames
 from firesight.flame_evaluation import FlameReport, evaluate_flame
 from firesight.images import read_image, render_scene, write_image
 from firesight.models import load_model
+from firesight.replays import Replay, replay
 from firesight.reports import Report
 from firesight.training import train
+from firesight.watch import Message, Watcher, read_messages
 
 if TYPE_CHECKING:
     from firesight.nn import Architecture as Architecture
@@ -52,6 +55,7 @@ else:
 __all__ = [
     "Annotator",
     "Attention",
+    "Cluster",
     "DataCheck",
     "Dataset",
     "DetectionTimes",
@@ -64,10 +68,13 @@ __all__ = [
     "FlameReport",
     "Flames",
     "FrameResult",
+    "Message",
     "Progress",
+    "Replay",
     "Report",
     "Svdd",
     "UsageError",
+    "Watcher",
     "__version__",
     "annotate",
     "attend",
@@ -80,7 +87,9 @@ __all__ = [
     "load_detector",
     "load_model",
     "read_image",
+    "read_messages",
     "render_scene",
+    "replay",
     "report",
     "save_dataset",
     "split_dataset",

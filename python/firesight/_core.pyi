@@ -37,6 +37,7 @@ class DetectorInfo:
     threads: int
     device: str
     precision: str
+    takes_reference: bool
 
 class Detector:
     info: DetectorInfo
@@ -82,8 +83,20 @@ class Evaluation:
 def redact(url: str, /) -> str: ...
 def load_dataset(path: _Path, images: _Path | None = None) -> Dataset: ...
 def load_predictions(path: _Path, truth: Dataset, threads: int) -> Predictions: ...
+def own_detector(
+    class_names: list[str],
+    threshold: float,
+    threads: int,
+    predict: Callable[[NDArray[np.uint8], NDArray[np.uint8] | None, float], _Rows],
+    /,
+) -> Detector: ...
 def predict(
-    detector: Detector, data: Dataset, loader: ImageLoader, fold: bool, progress: _OnProgress
+    detector: Detector,
+    data: Dataset,
+    loader: ImageLoader,
+    fold: bool,
+    progress: _OnProgress,
+    earlier: Sequence[Dataset],
 ) -> Predictions: ...
 def evaluate(
     truth: Dataset,

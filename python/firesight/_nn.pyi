@@ -27,6 +27,7 @@ class Architecture:
     last_level: int
     class_convs: int
     box_convs: int
+    reference: bool
     batch_norm_eps: float
     nms_iou: float
     short_side: int
@@ -75,6 +76,7 @@ class Model:
     @staticmethod
     def bundled() -> Model: ...
     def save(self, path: _Path, *, compact: bool = False) -> None: ...
+    def copy(self) -> Model: ...
     def export_transformers(self, folder: _Path) -> None: ...
     def export_torchvision(self, path: _Path) -> None: ...
     def transfer(self, source: Model) -> list[str]: ...
@@ -107,6 +109,10 @@ class AugmentOptions:
     colour: float
     mosaic: float
     blend: float
+    paired: float
+    plumes: float
+    transplants: float
+    weather: float
 
 @final
 class TrainOptions:

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias, final
 
 from firesight._core import (
@@ -59,8 +59,12 @@ def scan(
     detector: Detector,
     sources: Sequence[_Path],
     options: ScanOptions,
-    on_result: Callable[[str, int, float | None, _Arrays, str, float | None], None],
+    on_result: Callable[
+        [str, int, float | None, _Arrays, str, float | None, tuple[int, int]], None
+    ],
     progress: Callable[[Progress], object] | None,
+    remote: Callable[[list[str]], Iterable[tuple[object, ...]]] | None,
+    /,
 ) -> ScanSummary: ...
 def first_frame(source: _Path) -> _Pixels: ...
 def evaluate_flame(

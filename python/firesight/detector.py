@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import os
-from collections.abc import Callable, Iterable
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +15,13 @@ from numpy.typing import NDArray
 from firesight import _core
 from firesight.hub import StrPath
 from firesight.images import Picture, Pixels, Tensor, is_tensor, read_image, to_native
-from firesight.models import load_model
+from firesight.models import load_model, model_from_bytes, model_to_bytes
 from firesight.tensors import to_capsule
 
 if TYPE_CHECKING:
     from firesight._nn import Model
     from firesight._pipeline import ScanSummary
+    from firesight.cluster import Cluster
 
 
 AnyPicture = TypeVar("AnyPicture", bound=Picture)
@@ -67,13 +70,53 @@ class FrameResult:
     detections: Detections | None  #: None, and never empty, where the frame could not be read.
     error: str | None
     area_ratio: float | None = None  #: From a FlameDetector: the share of flame pixels.
+    size: tuple[int, int] = (0, 0)  #: Width and height, where the frame was read.
 
 
 class Detector:
-    """Finds boxes in pictures. Get one from `load_detector`. Threads may share it."""
+    """Finds boxes in pictures. Get one from `load_detector`. Threads may share it, and it pickles.
 
-    def __init__(self, native: _core.Detector) -> None:
-        self._native = native
+    To bring your own, derive from it and write `predict`.
+    """
+
+    _own: tuple[list[str], float, int] = (["smoke"], 0.5, 1)
+
+    def __init__(
+        self, class_names: Sequence[str] = ("smoke",), *, threshold: float = 0.5, threads: int = 1
+    ) -> None:
+        """For a subclass. `threads` is how many may call `predict` at once."""
+        names = [class_names] if isinstance(class_names, str) else list(class_names)
+        self._own = names, threshold, threads
+
+    def predict(
+        self, image: Pixels, reference: Pixels | None, threshold: float
+    ) -> Detections | Iterable[tuple[Sequence[float], float, int]]:
+        """A subclass's boxes, as rows of (xyxy, score, label). `reference` is an earlier frame."""
+        raise _core.UsageError("get a detector from load_detector, or derive one with a `predict`")
+
+    @functools.cached_property
+    def _native(self) -> _core.Detector:
+        method = weakref.WeakMethod(self.predict)  # C++ would hide a cycle from the collector
+
+        def rows(image: Pixels, reference: Pixels | None, threshold: float) -> _core._Rows:
+            predict = method()
+            assert predict is not None
+            found = predict(image, reference, threshold)
+            if isinstance(found, Detections):
+                return found._rows()
+            try:
+                return [
+                    ([float(x1), float(y1), float(x2), float(y2)], float(score), int(label))
+                    for (x1, y1, x2, y2), score, label in found
+                ]
+            except (TypeError, ValueError) as error:
+                cause = "predict must give Detections or rows of (xyxy, score, label)"
+                raise _core.UsageError(cause) from error
+
+        return _core.own_detector(*self._own, rows)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_native"}
 
     @property
     def class_names(self) -> list[str]:
@@ -139,7 +182,7 @@ class Detector:
 
         A torch or CuPy array may lie on the GPU (see `detect_batch`).
         A list gives a list, and is faster than a loop. `reference` is an earlier frame of the same
-        camera and size (for a list: one for all, or a list); the networks do not look at it.
+        camera and size (for a list: one for all, or a list), best from 8 minutes before.
         `tile` also searches overlapping tiles: True, or their side in pixels.
         """
         side = _tile_side(tile)
@@ -185,12 +228,14 @@ class Detector:
         annotations: StrPath | None = None,
         draw: StrPath | None = None,
         timeout: float | None = None,
+        cluster: Cluster | None = None,
         on_result: Callable[[FrameResult], object] | None = None,
         progress: Callable[[_core.Progress], object] | None = None,
     ) -> ScanSummary:
         """Search files, folders, video and URLs, as `firesight detect` does.
 
         What cannot be read does not raise: it is counted in `errors` and given to `on_result`.
+        With `cluster`, Ray's workers do the searching.
         """
         from firesight import _pipeline
 
@@ -210,13 +255,24 @@ class Detector:
             found: _core._Arrays,
             error: str,
             area: float | None,
+            size: tuple[int, int],
         ) -> None:
             if on_result is not None:
                 detections = None if error else self._wrap(found)
-                on_result(FrameResult(source, frame, seconds, detections, error or None, area))
+                on_result(
+                    FrameResult(source, frame, seconds, detections, error or None, area, size)
+                )
+
+        def remote(locations: list[str]) -> Iterator[tuple[object, ...]]:
+            assert cluster is not None
+            same = {"threshold": threshold, "tile": tile, "timeout": timeout}
+            for each in cluster.search(self, locations, **same):
+                rows = each.detections._rows() if each.detections else []
+                where = each.source, each.frame, each.seconds
+                yield *where, rows, each.error or "", each.area_ratio, each.size
 
         names = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-        return _pipeline.scan(self._native, names, options, report, progress)
+        return _pipeline.scan(self._native, names, options, report, progress, cluster and remote)
 
     def _detect_tensor(self, frame: Tensor, threshold: float | None, tile: int) -> Detections:
         if frame.ndim != 3:
@@ -272,7 +328,20 @@ def load_detector(
 
         return FlameDetector.load(model, threads=threads)
 
-    from firesight import nn
+    return _Network(load_model(model), device, precision, threads, nms)
 
-    iou = None if nms is False else nn.NEMO_NMS_IOU if nms is True else nms
-    return Detector(nn._load_detector(load_model(model), device, precision, threads, iou))
+
+class _Network(Detector):
+    def __init__(
+        self, model: Model | bytes, device: str, precision: str, threads: int, nms: bool | float
+    ) -> None:
+        from firesight import nn
+
+        self._model = model_from_bytes(model) if isinstance(model, bytes) else model.copy()
+        self._settings = device, precision, threads, nms
+        iou = None if nms is False else nn.NEMO_NMS_IOU if nms is True else nms
+        self._native = nn._load_detector(self._model, device, precision, threads, iou)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What was "auto" is chosen anew where it is unpickled."""
+        return _Network, (model_to_bytes(self._model), *self._settings)

@@ -25,14 +25,16 @@ def evaluate(
     *,
     iou_thresholds: Sequence[float] = (),
     max_detections: tuple[int, int, int] | None = None,
+    earlier: Sequence[Labels] | None = None,
     threads: int = 0,
 ) -> Evaluation:
     """COCO's box scores, as pycocotools gives them.
 
     The defaults are COCO's: IoU from 0.50 to 0.95, and limits of 1, 10 and 100 detections.
+    With `earlier`, a detector gets each image's reference from the truth and from those sets.
     """
     data = as_dataset(truth, *SCORED_SPLITS)
-    predictions = _predictions(results, data, threads=threads)
+    predictions = _predictions(results, data, threads=threads, earlier=earlier)
     return _core.evaluate(data, predictions, list(iou_thresholds), max_detections, threads)
 
 
@@ -43,6 +45,7 @@ def report(
     against: Results | None = None,
     against_threshold: float | None = None,
     negatives: Labels | None = None,
+    earlier: Sequence[Labels] | None = None,
     configuration: str | None = None,
     progress: OnProgress = None,
     **settings: object,
@@ -50,6 +53,7 @@ def report(
     """COCO's and Nemo's figures with intervals, a sweep, the confusion and the worst mistakes.
 
     `against` is a second model, for a paired comparison. `negatives` adds images without boxes.
+    `earlier` is as in `evaluate`.
     The `configuration`s sc and sce fold all classes into one. `settings` are the fields of
     ReportOptions, such as `threshold` (a detector's own, or else 0.5) and `rounds`.
     """
@@ -68,7 +72,8 @@ def report(
     data = _core.configure(given, "sc", None, None, None, False, 0) if fold else given
 
     def predictions(source: Results) -> _core.Predictions:
-        return _predictions(source, given, options.threads, progress, data if fold else None)
+        folded = data if fold else None
+        return _predictions(source, given, options.threads, progress, folded, earlier)
 
     first, comparison = predictions(results), None
     if against is not None:
@@ -92,12 +97,14 @@ def _predictions(
     threads: int = 0,
     progress: OnProgress = None,
     folded: Dataset | None = None,
+    earlier: Sequence[Labels] | None = None,
 ) -> _core.Predictions:
     if isinstance(results, Detector):
         from firesight import _pipeline
 
         data, loader = truth if folded is None else folded, _pipeline.image_loader
-        return _core.predict(results._native, data, loader, folded is not None, progress)
+        pool = [] if earlier is None else [truth, *map(as_dataset, earlier)]
+        return _core.predict(results._native, data, loader, folded is not None, progress, pool)
     if isinstance(results, list):
         found = _core.parse_predictions(to_json(results), truth)
     else:

@@ -43,6 +43,9 @@ class FlameDetector(Detector):
 
     _native: _core.FlameDetector
 
+    def __init__(self, native: _core.FlameDetector) -> None:
+        self._native = native
+
     @classmethod
     def fit(
         cls,

@@ -1,6 +1,7 @@
 """Models from files, folders and the hub, whichever library wrote them."""
 
 import json
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,3 +36,15 @@ def load_model(
     tensors, args = read_checkpoint(path)
     plain = {str(k): v for k, v in args.items() if isinstance(v, int | float) and abs(v) < 2**31}
     return Model._from_state_dict(tensors, json.dumps(plain), path, dict(classes or {}), dilated)
+
+
+def model_to_bytes(model: "Model") -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(path := Path(folder, "model.safetensors"))
+        return path.read_bytes()
+
+
+def model_from_bytes(data: bytes) -> "Model":
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "model.safetensors")).write_bytes(data)
+        return load_model(path)

@@ -51,13 +51,21 @@ Image load_labelled_image(const Dataset& data, const LabelledImage& image,
 
 std::vector<Prediction> predict(const Detector& detector, const Dataset& data,
                                 const ImageLoader& load_image, const ProgressCallback& progress,
-                                bool fold) {
+                                bool fold, const EarlierFrames* earlier) {
   const auto labels = fold ? std::vector<std::optional<int>>(detector.class_names().size(), 0)
                            : data.labels_for(detector.class_names());
   const ThreadPlan plan(detector.info().threads, data.num_images());
   OrderedPool<Detections> pool(plan.workers, data.num_images(), [&](int64_t i) {
-    return detector.detect(load_labelled_image(data, data.images[i], load_image),
-                           {.threshold = kScoringThreshold, .threads = plan.threads_each});
+    const Image image = load_labelled_image(data, data.images[i], load_image);
+    std::optional<Image> reference;
+    if (const auto frame =
+            earlier != nullptr ? earlier->reference_for(data.images[i]) : std::nullopt) {
+      reference = load_labelled_image(*frame->data, *frame->image, load_image);
+      if (reference->size() != image.size()) reference.reset();
+    }
+    return detector.detect(
+        image,
+        {.threshold = kScoringThreshold, .reference = reference, .threads = plan.threads_each});
   });
   std::vector<Prediction> predictions;
   int64_t image = 0;

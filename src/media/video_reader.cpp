@@ -72,6 +72,8 @@ class VideoReader::State {
     return std::nullopt;
   }
 
+  Image pixels() { return upright(to_rgb(*frame_), orientation_of(*stream_)); }
+
   [[nodiscard]] int64_t estimated_frames() const {
     return stream_->nb_frames > 0 ? stream_->nb_frames : std::llround(promised_seconds() / period_);
   }
@@ -149,7 +151,7 @@ class VideoReader::State {
     if (tainted_ || frame.decode_error_flags != 0 || (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0) {
       return damaged_frame();
     }
-    return {frames_++, seconds_, upright(to_rgb(frame), orientation_of(*stream_)), {}};
+    return {frames_++, seconds_, {}, {}};
   }
 
   Image to_rgb(const AVFrame& frame) {
@@ -206,7 +208,13 @@ VideoReader::VideoReader(const std::string& source, const NetworkOptions& option
 
 VideoReader::~VideoReader() = default;
 
-std::optional<VideoFrame> VideoReader::next() { return state_->next(); }
+std::optional<VideoFrame> VideoReader::next(bool pixels) {
+  std::optional<VideoFrame> frame = state_->next();
+  if (pixels && frame && frame->error.empty()) frame->image = state_->pixels();
+  return frame;
+}
+
+Image VideoReader::pixels() { return state_->pixels(); }
 
 int64_t VideoReader::estimated_frames() const { return state_->estimated_frames(); }
 

@@ -22,6 +22,13 @@ struct Activation {
   }
 };
 
+/// What a network is given.
+struct Input {
+  Activation image;
+  Activation change{};  ///< Since an earlier frame, at half the size. May have no values.
+  at::Tensor paired{};  ///< N x 1 x 1 x 1: which images have a change. Undefined: all of them.
+};
+
 Activation relu(const Activation& x);
 
 /// 3 x 3 with stride 2 and padding 1.

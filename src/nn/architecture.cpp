@@ -100,6 +100,7 @@ void Architecture::check() const {
   if (dilated && (form != "detr" || backbone == "resnet18")) {
     fail<UsageError>("only DETR with resnet50 or resnet101 can be dilated");
   }
+  if (reference && form != "light") fail<UsageError>("only the light form takes an earlier frame");
   check_range("channels", channels, 8, 1024);
   check_range("first_level", first_level, 2, 3);
   check_range("last_level", last_level, 5, 7);
@@ -124,10 +125,12 @@ void Architecture::check() const {
 
 void to_json(Json& json, const Architecture& architecture) {
   each_field(architecture, [&](const char* name, const auto& field) { json[name] = field; });
+  if (architecture.reference) json["reference"] = true;
 }
 
 void from_json(const Json& json, Architecture& architecture) {
   each_field(architecture, [&](const char* name, auto& field) { json.at(name).get_to(field); });
+  architecture.reference = json.value("reference", false);
 }
 
 }  // namespace firesight

@@ -38,11 +38,11 @@ Activations BatchRunner::trunk(const Activation& input) {
   const std::vector<int64_t> shape = input.values.sizes().vec();
   const bool again = std::exchange(last_shape_, shape) == shape;
   if (!recordings_.contains(shape)) {
-    if (!again || recordings_.size() == kMaxRecordings) return network_.trunk(input);
+    if (!again || recordings_.size() == kMaxRecordings) return network_.trunk({input});
     auto made = std::make_unique<Recording>();
     made->input.values = input.values.clone();
     made->graph = make_graph(network_.device());
-    made->graph->record([this, own = made.get()] { own->outputs = network_.trunk(own->input); });
+    made->graph->record([this, own = made.get()] { own->outputs = network_.trunk({own->input}); });
     recordings_[shape] = std::move(made);
   }
   Recording& recording = *recordings_.at(shape);

@@ -3,7 +3,8 @@
 #include <complex>
 
 #include "core/fail.hpp"
-#include "core/random.hpp"
+#include "core/staging/staging.hpp"
+#include "firesight/change.hpp"
 #include "nn/input.hpp"
 #include "nn/model_access.hpp"
 #include "nn/onednn.hpp"
@@ -31,21 +32,36 @@ void widen(Range& range, const Activation& y) {
   range = {std::min(range.low, low.item<float>()), std::max(range.high, high.item<float>())};
 }
 
-/// The weights with the ranges that `network` shows on the pictures `picture(0)` and onward.
+std::optional<Image> made_up_change(Stage& stage, uint64_t seed) {
+  Random random(seed);
+  stage.earlier = Image(stage.frame.view());
+  change_light(stage, random);
+  add_plume(stage, random);
+  return change_between(stage.frame, *stage.earlier);
+}
+
+/// Widens each layer's range in `weights` to what it shows on `picture(0)` and onward. With
+/// `paired`, each is seen with a plume that has just appeared on it.
 template <class Picture>
-Weights with_ranges(Weights weights, Network& network, int64_t count, const Picture& picture) {
+Weights with_ranges(Weights weights, Network& network, int64_t count, const Picture& picture,
+                    bool paired = false) {
   std::deque<Conv>& convs = network.layers().convs();
   std::vector<std::vector<Range>> seen(convs.size(), std::vector<Range>(count));
   for (int64_t i = 0; i < count; ++i) {
     for (size_t c = 0; c < convs.size(); ++c) {
       convs[c].observer = [&range = seen[c][i]](const Activation& y) { widen(range, y); };
     }
-    static_cast<void>(network.outputs(picture(i)));
+    Stage stage{picture(i)};
+    const std::optional<Image> change = paired ? made_up_change(stage, i) : std::nullopt;
+    static_cast<void>(network.outputs(network.input(stage.frame, change), stage.frame.size()));
   }
   for (size_t c = 0; c < convs.size(); ++c) {
     convs[c].observer = {};
     const Range range = range_for(convs[c], seen[c]);
-    weights[convs[c].name + ".range"] = at::tensor({range.low, range.high});
+    at::Tensor& stored =
+        weights.try_emplace(convs[c].name + ".range", at::zeros({2})).first->second;
+    stored = at::tensor({std::min(range.low, stored[0].item<float>()),
+                         std::max(range.high, stored[1].item<float>())});
   }
   return weights;
 }
@@ -100,11 +116,15 @@ void Model::calibrate(const std::vector<ImageView>& images, const ProgressCallba
   const c10::NoGradGuard no_grad;
   const auto network = ModelAccess::network(*this);
   network->prepare_for_inference();
-  ModelAccess::set_weights(*this,
-                           with_ranges(*weights_, *network, std::ssize(images), [&](int64_t i) {
-                             if (progress) progress({"calibrate", i, std::ssize(images), {}});
-                             return resize(images[i], architecture_.input_size(images[i].size));
-                           }));
+  const int64_t count = std::ssize(images);
+  const auto picture = [&](int64_t i) {
+    if (progress) progress({"calibrate", i, count, {}});
+    return resize(images[i], architecture_.input_size(images[i].size));
+  };
+  Weights weights = with_ranges(uncalibrated(*weights_), *network, count, picture);
+  if (architecture_.reference)
+    weights = with_ranges(weights, *network, count, picture, /*paired=*/true);
+  ModelAccess::set_weights(*this, weights);
 }
 
 bool Model::calibrated() const {
@@ -120,7 +140,7 @@ std::optional<Model> calibrated_without_images(const Model& model) {
   const auto exact = ModelAccess::network(model);
   exact->prepare_for_inference();
   Model calibrated = model;
-  Weights weights = with_ranges(ModelAccess::weights(model), *exact, kStandIns,
+  Weights weights = with_ranges(uncalibrated(ModelAccess::weights(model)), *exact, kStandIns,
                                 [&](int64_t i) { return pictures[i]; });
   // Real objects excite the deep layers more than these pictures do, so those get headroom. A
   // convolutional head may be silent on them, and so finds its ranges anew on every image.

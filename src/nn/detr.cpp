@@ -67,7 +67,7 @@ Detr::Detr(const Architecture& architecture, const std::vector<std::string>& cla
   }
 }
 
-Activation Detr::features(const Activation& input) const {
+Activation Detr::features(const Input& input) const {
   return (*projection_)(backbone_(input, 4).back());
 }
 
@@ -84,7 +84,7 @@ NamedTensors Detr::losses(const Lesson& lesson) const {
   const Size cells = size_of(map);
   const Size whole = canvas(lesson.images());
   std::vector<Size> used;
-  for (const auto& [image, objects] : lesson.examples) {
+  for (const auto& [image, objects, change] : lesson.examples) {
     used.push_back({cells_used(image.size.width, whole.width, cells.width),
                     cells_used(image.size.height, whole.height, cells.height)});
   }
@@ -93,13 +93,13 @@ NamedTensors Detr::losses(const Lesson& lesson) const {
   return set_losses(logits, boxes, lesson);
 }
 
-Activations Detr::trunk(const Activation& input) const {
+Activations Detr::trunk(const Input& input) const {
   const auto [logits, boxes] = decode(features(input), {}, {type()}, /*every_layer=*/false);
   return {{logits[0]}, {boxes[0]}};
 }
 
-NamedTensors Detr::outputs(const ImageView& image) const {
-  const Activations result = trunk(input(image));
+NamedTensors Detr::outputs(const Input& input, Size /*image*/) const {
+  const Activations result = trunk(input);
   return {{"logits", result[0].values[0]}, {"boxes", result[1].values[0]}};
 }
 

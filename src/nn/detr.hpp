@@ -15,10 +15,10 @@ class Detr final : public Network {
 
   [[nodiscard]] NamedTensors losses(const Lesson& lesson) const override;
   /// Logits, and boxes as centre and size in shares of the image.
-  [[nodiscard]] Activations trunk(const Activation& input) const override;
+  [[nodiscard]] Activations trunk(const Input& input) const override;
   [[nodiscard]] Detections boxes(const Activations& trunk, Size image,
                                  float threshold) const override;
-  [[nodiscard]] NamedTensors outputs(const ImageView& image) const override;
+  [[nodiscard]] NamedTensors outputs(const Input& input, Size image) const override;
 
   /// "logits" and "boxes" as in `outputs`, "decoder" (queries x rows x columns) and, with encoder
   /// layers, "encoder" (rows x columns x rows x columns).
@@ -28,7 +28,7 @@ class Detr final : public Network {
                                     Size image) const;
 
  private:
-  [[nodiscard]] Activation features(const Activation& input) const;
+  [[nodiscard]] Activation features(const Input& input) const;
   /// Logits and boxes of the last decoder layer, or of each, with the layer as first dimension.
   /// `used` is the part of the map that each image covers; empty means all of it.
   [[nodiscard]] std::pair<at::Tensor, at::Tensor> decode(const Activation& map,

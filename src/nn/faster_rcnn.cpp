@@ -143,7 +143,7 @@ FasterRcnn::FasterRcnn(const Architecture& architecture, int64_t classes, Layers
                      final_layer(kHidden, 4 * (classes + 1), 0.001, Tolerates::kFloat));
 }
 
-Activations FasterRcnn::trunk(const Activation& input) const {
+Activations FasterRcnn::trunk(const Input& input) const {
   Activations result = pyramid_(backbone_(input));
   result.push_back(subsample(result.back()));
   result.resize(3 * kLevels);
@@ -206,10 +206,9 @@ NamedTensors FasterRcnn::losses(const Lesson& lesson) const {
   return result;
 }
 
-NamedTensors FasterRcnn::outputs(const ImageView& image) const {
-  const Activations features = trunk(input(image));
-  const at::Tensor regions =
-      propose(features, 0, image.size, canvas(image.size), architecture().proposals);
+NamedTensors FasterRcnn::outputs(const Input& input, Size image) const {
+  const Activations features = trunk(input);
+  const at::Tensor regions = propose(features, 0, image, canvas(image), architecture().proposals);
   const at::Tensor images = at::zeros({regions.size(0)}, regions.options().dtype(at::kLong));
   const auto [logits, deltas] = judge(features, regions, images, type());
   return {{"objectness", joined(features, 1)[0]},

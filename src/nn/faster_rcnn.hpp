@@ -15,10 +15,10 @@ class FasterRcnn final : public Network {
 
   [[nodiscard]] NamedTensors losses(const Lesson& lesson) const override;
   /// The pyramid's five levels, then the objectness of each, then the deltas of each.
-  [[nodiscard]] Activations trunk(const Activation& input) const override;
+  [[nodiscard]] Activations trunk(const Input& input) const override;
   [[nodiscard]] Detections boxes(const Activations& trunk, Size image,
                                  float threshold) const override;
-  [[nodiscard]] NamedTensors outputs(const ImageView& image) const override;
+  [[nodiscard]] NamedTensors outputs(const Input& input, Size image) const override;
 
  private:
   struct Verdicts {

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "firesight/change.hpp"
+
 namespace firesight {
 namespace {
 
@@ -88,6 +90,19 @@ Activation pixel_input(const ImageView& image, Size canvas, int border) {
                 size_t{3} * image.size.width);
   }
   return {all};
+}
+
+Activation change_input(const std::vector<std::optional<ImageView>>& changes, Size canvas,
+                        at::Device device, at::ScalarType type) {
+  const auto [width, height] = half_of(canvas);
+  const at::Tensor all = at::full({std::ssize(changes), height, width, 3}, kNoChange, at::kByte);
+  for (int64_t i = 0; i < std::ssize(changes); ++i) {
+    if (!changes[i]) continue;
+    const at::Tensor own = as_frames(*changes[i])[0].flatten(1);
+    all[i].flatten(1).narrow(0, 0, own.size(0)).narrow(1, 0, own.size(1)).copy_(own);
+  }
+  const Activation bytes{all.to(device).permute({0, 3, 1, 2}), 1.0 / 32, kNoChange};
+  return type == at::kByte ? bytes : Activation{bytes.floats().to(type)};
 }
 
 }  // namespace firesight

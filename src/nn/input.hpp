@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "firesight/image.hpp"
@@ -40,5 +41,9 @@ Activation float_input(const std::vector<at::Tensor>& frames, Size canvas, at::D
 
 /// The same canvas as raw pixels, with a border of kFillColour in place of the stem's padding.
 Activation pixel_input(const ImageView& image, Size canvas, int border);
+
+/// Change images for frames on that canvas, as bytes or floats. A missing one is no change.
+Activation change_input(const std::vector<std::optional<ImageView>>& changes, Size canvas,
+                        at::Device device, at::ScalarType type);
 
 }  // namespace firesight

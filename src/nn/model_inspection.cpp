@@ -46,7 +46,8 @@ std::map<std::string, FloatArray> Model::outputs(const ImageView& image) const {
   const auto network = ModelAccess::network(*this);
   network->prepare_for_inference();
   std::map<std::string, FloatArray> arrays;
-  for (const auto& [name, tensor] : network->outputs(image)) arrays[name] = to_array(tensor);
+  for (const auto& [name, tensor] : network->outputs(network->input(image), image.size))
+    arrays[name] = to_array(tensor);
   return arrays;
 }
 

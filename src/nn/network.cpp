@@ -34,16 +34,29 @@ Size Network::canvas(std::span<const ImageView> images) const {
   return canvas(largest);
 }
 
-Activation Network::input(const ImageView& image) const {
-  if (int8_) return pixel_input(image, canvas(image.size), kStemPadding);
-  return float_input({as_frames(image)}, canvas(image.size), device(), type_);
+Input Network::input(const ImageView& image, const std::optional<ImageView>& change) const {
+  const Size size = canvas(image.size);
+  Input result{int8_ ? pixel_input(image, size, kStemPadding)
+                     : float_input({as_frames(image)}, size, device(), type_)};
+  if (change) result.change = change_input({change}, size, device(), int8_ ? at::kByte : type_);
+  return result;
 }
 
-Activation Network::input(const Lesson& lesson) const {
+Input Network::input(const Lesson& lesson) const {
   const std::vector<ImageView> images = lesson.images();
   std::vector<at::Tensor> frames;
   std::ranges::transform(images, std::back_inserter(frames), as_frames);
-  return float_input(frames, canvas(images), device(), lesson.type);
+  Input result{float_input(frames, canvas(images), device(), lesson.type)};
+  if (!architecture_.reference) return result;
+  std::vector<std::optional<ImageView>> changes;
+  std::vector<int> paired;
+  for (const Example& example : lesson.examples) {
+    changes.push_back(example.change);
+    paired.push_back(example.change ? 1 : 0);
+  }
+  result.change = change_input(changes, canvas(images), device(), lesson.type);
+  result.paired = at::tensor(paired).to(device(), at::kBool).view({-1, 1, 1, 1});
+  return result;
 }
 
 Detections Network::tidy(Detections found, Size image) const {

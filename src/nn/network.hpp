@@ -41,12 +41,12 @@ class Network {
   /// Scalars whose sum, over the names and over all processes, is to be minimised.
   [[nodiscard]] virtual NamedTensors losses(const Lesson& lesson) const = 0;
   /// For images of one size. Each result has the batch as its first dimension.
-  [[nodiscard]] virtual Activations trunk(const Activation& input) const = 0;
+  [[nodiscard]] virtual Activations trunk(const Input& input) const = 0;
   /// From one image's share of the trunk's results, in pixels of the input.
   [[nodiscard]] virtual Detections boxes(const Activations& trunk, Size image,
                                          float threshold) const = 0;
   /// Everything the network computes for an image before any box is chosen.
-  [[nodiscard]] virtual NamedTensors outputs(const ImageView& image) const = 0;
+  [[nodiscard]] virtual NamedTensors outputs(const Input& input, Size image) const = 0;
 
   /// Gives each layer the fastest kernel for its device. The network no longer trains. With `int8`,
   /// `type` is that of the layers which stay in floating point.
@@ -56,7 +56,8 @@ class Network {
   [[nodiscard]] Size canvas(std::span<const ImageView> images) const;
   [[nodiscard]] Size canvas(Size image) const;
   /// What `trunk` takes, for an image that already has the network's input size.
-  [[nodiscard]] Activation input(const ImageView& image) const;
+  [[nodiscard]] Input input(const ImageView& image,
+                            const std::optional<ImageView>& change = {}) const;
 
   Layers& layers() { return layers_; }
   [[nodiscard]] const Architecture& architecture() const { return architecture_; }
@@ -65,7 +66,7 @@ class Network {
   [[nodiscard]] bool int8() const { return int8_; }
 
  protected:
-  [[nodiscard]] Activation input(const Lesson& lesson) const;
+  [[nodiscard]] Input input(const Lesson& lesson) const;
   /// Cuts boxes to the image, drops those without area, and suppresses within each class.
   [[nodiscard]] Detections tidy(Detections found, Size image) const;
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/fail.hpp"
+#include "firesight/change.hpp"
 #include "nn/batch_runner.hpp"
 #include "nn/calibration.hpp"
 #include "nn/device.hpp"
@@ -42,13 +43,19 @@ class NetworkDetector final : public Detector {
  protected:
   [[nodiscard]] Detections predict(const Query& query) const override {
     const at::Tensor frame = as_frames(query.image);
-    if (!network_->device().is_cpu()) {
+    const bool paired = query.reference && info().takes_reference;
+    if (!network_->device().is_cpu() && !paired) {
       return detect_batch(frame, {.threshold = query.threshold, .threads = query.threads}).front();
     }
     const c10::InferenceMode inference;
     const ThreadScope threads(choose_threads(query.threads));
     const Size size = input_size(query.image.size);
-    const Activations trunk = network_->trunk(network_->input(as_image(resize(frame, size))));
+    const at::Tensor scaled = resize(frame, size);
+    std::optional<Image> change;
+    if (paired)
+      change =
+          change_between(as_image(scaled), as_image(resize(as_frames(*query.reference), size)));
+    const Activations trunk = network_->trunk(network_->input(as_image(scaled), change));
     return for_the_user(
         rescale(network_->boxes(trunk, size, query.threshold), size, query.image.size));
   }
@@ -119,7 +126,13 @@ std::shared_ptr<Detector> load_detector(const Model& model, const RunOptions& op
   auto network = ModelAccess::network(int8.value_or(model), device);
   network->prepare_for_inference(float_type(precision), int8.has_value());
   const ReportedClasses classes(model);
-  DetectorInfo info{classes.names, classes.ids, model.threshold, threads, device.str(), precision};
+  DetectorInfo info{classes.names,
+                    classes.ids,
+                    model.threshold,
+                    threads,
+                    device.str(),
+                    precision,
+                    model.architecture().reference};
   return std::make_shared<NetworkDetector>(std::move(info), classes, options.nms,
                                            std::move(network));
 }

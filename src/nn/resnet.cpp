@@ -60,11 +60,28 @@ ResNet::ResNet(Layers& layers, const std::string& name, bool dilated)
   }
 }
 
+void ResNet::add_change_layers(Layers& layers) {
+  constexpr int64_t kWidth = 32;
+  for (ConvSpec spec :
+       {ConvSpec{.in = 3, .out = kWidth, .kernel = 5, .stride = 2, .init_gain = sqrt2},
+        ConvSpec{.in = kWidth, .out = kWidth, .init_gain = sqrt2},
+        ConvSpec{.in = kWidth, .out = channels_.front(), .init_gain = 0.3}}) {
+    spec.relu = true;
+    change_.push_back(layers.add(fmt::format("backbone.change.{}", change_.size()), spec));
+  }
+}
+
+Activation ResNet::with_change(const Activation& x, const Input& input) const {
+  Activation y = input.change;
+  for (const Conv* conv : change_) y = (*conv)(y, conv == change_.back() ? &x : nullptr);
+  return input.paired.defined() ? Activation{at::where(input.paired, y.values, x.values)} : y;
+}
+
 // Each later stage opens with a shortcut convolution, so no stage's output is used up as a
 // residual.
-std::vector<Activation> ResNet::operator()(const Activation& input, int first) const {
+std::vector<Activation> ResNet::operator()(const Input& input, int first) const {
   std::vector<Activation> features;
-  Activation x = max_pool((*stem_)(input));
+  Activation x = max_pool((*stem_)(input.image));
   for (const std::vector<Block>& blocks : stages_) {
     for (const Block& block : blocks) {
       const Activation residual = block.shortcut != nullptr ? (*block.shortcut)(x) : x;
@@ -72,6 +89,7 @@ std::vector<Activation> ResNet::operator()(const Activation& input, int first) c
         x = (*conv)(x, conv == block.convs.back() ? &residual : nullptr);
       }
     }
+    if (&blocks == stages_.data() && input.change.values.defined()) x = with_change(x, input);
     if (&blocks - stages_.data() + 1 >= first) features.push_back(x);
   }
   return features;

@@ -16,9 +16,13 @@ class ResNet {
   /// `name` is "resnet18", "resnet50" or "resnet101".
   ResNet(Layers& layers, const std::string& name, bool dilated = false);
 
+  /// Adds the layers that read an input's change. Their result joins the first stage's, so that
+  /// stage can stay frozen, and a single image does not pay for them.
+  void add_change_layers(Layers& layers);
+
   /// The outputs of the stages from `first`, at strides 4, 8, 16 and 32; if dilated, the last
   /// at 16.
-  std::vector<Activation> operator()(const Activation& input, int first = 1) const;
+  std::vector<Activation> operator()(const Input& input, int first = 1) const;
   [[nodiscard]] const std::vector<int64_t>& channels() const { return channels_; }
 
  private:
@@ -27,7 +31,10 @@ class ResNet {
     const Conv* shortcut = nullptr;
   };
 
+  [[nodiscard]] Activation with_change(const Activation& x, const Input& input) const;
+
   const Conv* stem_;
+  std::vector<const Conv*> change_;
   std::vector<std::vector<Block>> stages_;
   std::vector<int64_t> channels_;
 };

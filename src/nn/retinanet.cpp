@@ -33,7 +33,9 @@ RetinaNet::RetinaNet(const Architecture& architecture, int64_t classes, Layers l
                    architecture.class_convs, last_layer(architecture, classes, logit(kPrior)),
                    classes),
       box_tower_(this->layers(), "head.regression_head", "bbox_reg", architecture.box_convs,
-                 last_layer(architecture, 4, 0), 4) {}
+                 last_layer(architecture, 4, 0), 4) {
+  if (architecture.reference) backbone_.add_change_layers(this->layers());
+}
 
 std::vector<AnchorGrid> RetinaNet::grids(const Activations& levels, Size canvas) const {
   std::vector<AnchorGrid> result;
@@ -53,14 +55,14 @@ NamedTensors RetinaNet::losses(const Lesson& lesson) const {
   return standard_ ? standard_losses(dense, lesson) : light_losses(dense, lesson);
 }
 
-NamedTensors RetinaNet::outputs(const ImageView& image) const {
-  const Activations levels = pyramid_(backbone_(input(image)));
+NamedTensors RetinaNet::outputs(const Input& input, Size image) const {
+  const Activations levels = pyramid_(backbone_(input));
   return {{"logits", class_tower_(levels)[0]},
           {"deltas", box_tower_(levels)[0]},
-          {"anchors", to_tensor(grids(levels, canvas(image.size)))}};
+          {"anchors", to_tensor(grids(levels, canvas(image)))}};
 }
 
-Activations RetinaNet::trunk(const Activation& input) const {
+Activations RetinaNet::trunk(const Input& input) const {
   Activations result = pyramid_(backbone_(input));
   for (size_t level = 0, levels = result.size(); level < levels; ++level) {
     result.push_back({class_tower_(result[level])});

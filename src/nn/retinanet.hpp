@@ -15,10 +15,10 @@ class RetinaNet final : public Network {
 
   [[nodiscard]] NamedTensors losses(const Lesson& lesson) const override;
   /// The pyramid's levels, and then the logits of each.
-  [[nodiscard]] Activations trunk(const Activation& input) const override;
+  [[nodiscard]] Activations trunk(const Input& input) const override;
   [[nodiscard]] Detections boxes(const Activations& trunk, Size image,
                                  float threshold) const override;
-  [[nodiscard]] NamedTensors outputs(const ImageView& image) const override;
+  [[nodiscard]] NamedTensors outputs(const Input& input, Size image) const override;
 
  private:
   [[nodiscard]] std::vector<AnchorGrid> grids(const Activations& levels, Size canvas) const;

@@ -1,9 +1,6 @@
 #include "nn/run_folder.hpp"
 
-#include <fcntl.h>
 #include <fmt/ranges.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "core/checksum.hpp"
 #include "firesight/file.hpp"
@@ -14,7 +11,8 @@
 namespace firesight {
 namespace fs = std::filesystem;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AugmentOptions, crop_sizes, zoom, colour, mosaic, blend)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AugmentOptions, crop_sizes, zoom, colour, mosaic,
+                                                blend, paired, plumes, transplants, weather)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainOptions, epochs, batch_size, frozen_stages, dataset_weights,
                                    augment, seed, validations, max_false_alarm_rate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Validation, step, loss, ap, ap50, ap33, threshold)
@@ -37,24 +35,11 @@ std::string given_weights(const Model& start, const TrainOptions& options) {
   return sum.text();
 }
 
-int lock_folder(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) fail("{}: cannot make the folder: {}", folder.string(), error.message());
-  const int handle = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (handle < 0) fail("{}: cannot open the folder", folder.string());
-  if (::flock(handle, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    ::close(handle);
-    fail("{}: another run is training in this folder", folder.string());
-  }
-  return handle;
-}
-
 }  // namespace
 
 RunFolder::RunFolder(const fs::path& folder, const TrainingData& data, const TrainOptions& options,
                      const Model& start)
-    : folder_(folder) {
+    : folder_(folder), lock_(folder, "another run is training in this folder") {
   Json settings = options;
   settings["learning_rate"] = *options.learning_rate;
   settings["backbone_rate"] = *options.backbone_rate;
@@ -64,12 +49,10 @@ RunFolder::RunFolder(const fs::path& folder, const TrainingData& data, const Tra
   settings["data"] = data.fingerprint();
   settings["starting_weights"] = given_weights(start, options);
   settings_ = dump_json(settings);
-  lock_ = lock_folder(folder);
+
   AtomicFile::remove_leftovers(best());
   AtomicFile::remove_leftovers(last());
 }
-
-RunFolder::~RunFolder() { ::close(lock_); }
 
 std::optional<std::pair<TensorFile, RunState>> RunFolder::read() const {
   if (!fs::exists(last())) {
@@ -85,6 +68,7 @@ std::optional<std::pair<TensorFile, RunState>> RunFolder::read() const {
       const Json settings = parse_json(settings_);
       Json stored = run.at("settings");
       stored.emplace("max_gradient_norm", 10);  // where a checkpoint does not say
+      stored["augment"] = stored.at("augment").get<AugmentOptions>();
       std::vector<std::string> changed;
       for (const auto& item : settings.items()) {
         if (stored.at(item.key()) != item.value()) changed.push_back(item.key());

@@ -1,6 +1,7 @@
 /// A training run's folder: its lock, its checkpoints, and whether a run may go on from them.
 #pragma once
 
+#include "core/folder_lock.hpp"
 #include "firesight/tensor_file.hpp"
 #include "nn/training_data.hpp"
 
@@ -17,9 +18,6 @@ class RunFolder {
   /// Makes the folder. Throws Error if another run is using it.
   RunFolder(const std::filesystem::path& folder, const TrainingData& data,
             const TrainOptions& options, const Model& start);
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
-  ~RunFolder();
 
   using Path = std::filesystem::path;
   static Path best_in(const Path& folder) { return folder / "best.safetensors"; }
@@ -36,7 +34,7 @@ class RunFolder {
  private:
   std::filesystem::path folder_;
   std::string settings_;  ///< JSON of all that decides the weights.
-  int lock_;
+  FolderLock lock_;
 };
 
 }  // namespace firesight

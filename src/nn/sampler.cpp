@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "firesight/change.hpp"
 #include "nn/input.hpp"
 #include "nn/train_options.hpp"
 
@@ -40,6 +41,23 @@ class Recolouring {
     }
   }
 
+  /// The same for a change between two frames, which an offset does not alter.
+  [[nodiscard]] Recolouring of_change() const {
+    Recolouring result = *this;
+    for (int c = 0; c < 3; ++c) result.offset_[c] = kNoChange * (1 - own_[c] - 3 * grey_[c]) + 0.5F;
+    return result;
+  }
+
+  /// Copies `part` to (x, y).
+  void paste(const ImageView& part, bool flip, Image& target, int x, int y) const {
+    const auto [width, height] = part.size;
+    for (int row = 0; row < height; ++row) {
+      uint8_t* to = target.row(y + row) + ptrdiff_t{3} * x;
+      for (ptrdiff_t i = 0; i < width; ++i)
+        apply(part.row(row) + 3 * (flip ? width - 1 - i : i), to + 3 * i);
+    }
+  }
+
  private:
   static float mean_level(const ImageView& image) {
     double sum = 0;
@@ -68,22 +86,10 @@ struct Span {
 
 Sampler::Sampler(const std::vector<Dataset>& sets, const Architecture& architecture,
                  const TrainOptions& options, const ImageLoader& load_image)
-    : sets_(sets),
-      architecture_(architecture),
+    : architecture_(architecture),
       options_(options),
-      load_image_(load_image),
+      scenes_(sets, options, load_image),
       crop_sizes_(options.augment.crop_sizes) {
-  const std::vector<double>& weights = options.dataset_weights;
-  double total = 0;
-  for (size_t i = 0; i < sets.size(); ++i) {
-    if (!sets[i].images.empty()) {
-      total += weights.empty() ? static_cast<double>(sets[i].num_images()) : weights.at(i);
-    }
-    cumulative_weights_.push_back(total);
-    for (const LabelledImage& image : sets[i].images) {
-      if (image.annotations.empty()) empty_images_.push_back({&sets[i], &image});
-    }
-  }
   if (crop_sizes_.empty()) {
     for (const int twelfths : {5, 6, 8}) {
       crop_sizes_.push_back(std::max(1, architecture.long_side * twelfths / 12 / 32) * 32);
@@ -91,23 +97,17 @@ Sampler::Sampler(const std::vector<Dataset>& sets, const Architecture& architect
   }
 }
 
-Sampler::Source Sampler::draw(Random& random) const {
-  const double point = random.uniform(0, cumulative_weights_.back());
-  const auto set = std::ranges::upper_bound(cumulative_weights_, point);
-  const Dataset& data = sets_.at(set - cumulative_weights_.begin());
-  return {&data, &random.pick(data.images)};
-}
-
-void Sampler::place(Source source, int x, int y, Size room, Random& random, Sample& sample) const {
-  const Image image = load_labelled_image(*source.data, *source.image, load_image_);
+void Sampler::place(const Scene& scene, int x, int y, Size room, Random& random,
+                    Sample& sample) const {
+  const Image& image = scene.image;
   const Size full = image.size();
-  const std::vector<Annotation>& labels = source.image->annotations;
+  const Detections& labels = scene.objects;
   const double zoom = options_.augment.zoom;
   double scale = random.log_uniform(1 / zoom, zoom) * architecture_.input_size(full).width /
                  static_cast<double>(full.width);
   Box aim = full.bounds();
   if (!labels.empty()) {
-    const Box box = intersection(random.pick(labels).box.corners(), aim);
+    const Box box = random.pick(labels).box;
     const double fits =
         std::min(room.width / double{box.width()}, room.height / double{box.height()});
     scale = std::min(scale, fits * random.uniform(0.6, 1.2));
@@ -124,43 +124,47 @@ void Sampler::place(Source source, int x, int y, Size room, Random& random, Samp
   y += random.below(room.height - size.height + 1);
   const bool flip = random.chance(0.5);
   const Recolouring recolouring(part, options_.augment.colour, random);
-  for (int row = 0; row < size.height; ++row) {
-    const uint8_t* from = part.view().row(row);
-    uint8_t* to = sample.image.row(y + row) + ptrdiff_t{3} * x;
-    for (ptrdiff_t i = 0; i < size.width; ++i) {
-      recolouring.apply(from + 3 * (flip ? size.width - 1 - i : i), to + 3 * i);
-    }
+  recolouring.paste(part, flip, sample.image, x, y);
+  if (scene.change) {
+    const ImageView own = scene.change->view().crop(across.start / 2, down.start / 2, half_of(cut));
+    recolouring.of_change().paste(resize(own, half_of(size)), flip, *sample.change, x / 2, y / 2);
   }
 
-  for (const Annotation& label : labels) {
+  for (const Detection& label : labels) {
     const Box whole =
-        intersection(label.box.corners(), full.bounds())
-            .shifted(-static_cast<float>(across.start), -static_cast<float>(down.start));
+        label.box.shifted(-static_cast<float>(across.start), -static_cast<float>(down.start));
     if (intersection(whole, cut.bounds()).area() <= kMinVisible * whole.area()) continue;
     Box box = rescale(whole, cut, size);
     if (flip) box = {size.bounds().x2 - box.x2, box.y1, size.bounds().x2 - box.x1, box.y2};
     box = box.shifted(static_cast<float>(x), static_cast<float>(y));
     if (box.area() > 0) sample.objects.push_back({box, 1, label.label});
   }
-  sample.sources.push_back(source.image->file_name);
+  sample.sources.push_back(scene.source);
 }
 
 Sample Sampler::sample(int side, Random& random) const {
-  Sample result{blank_image({side, side}), {}, {}};
+  Sample result{blank_image({side, side}), {}, {}, {}};
+  const bool paired = architecture_.reference && random.chance(options_.augment.paired);
+  if (paired) {
+    Image& change = result.change.emplace(half_of({side, side}));
+    std::fill_n(change.row(0), change.stride() * change.size().height, kNoChange);
+  }
+  const std::vector<ImageInSet>& empty_images = scenes_.empty_images();
+  const auto draw = [&] { return scenes_.stage(scenes_.draw(random, paired), paired, random); };
   if (random.chance(options_.augment.mosaic)) {
     const auto left = static_cast<int>(side * random.uniform(0.35, 0.65));
     const auto top = static_cast<int>(side * random.uniform(0.35, 0.65));
     for (const auto& [x, width] : {std::pair{0, left}, {left, side - left}}) {
       for (const auto& [y, height] : {std::pair{0, top}, {top, side - top}}) {
-        place(draw(random), x, y, {width, height}, random, result);
+        place(draw(), x, y, {width, height}, random, result);
       }
     }
   } else {
-    place(draw(random), 0, 0, {side, side}, random, result);
+    place(draw(), 0, 0, {side, side}, random, result);
   }
-  if (!empty_images_.empty() && random.chance(options_.augment.blend)) {
-    Sample veil{blank_image({side, side}), {}, {}};
-    place(random.pick(empty_images_), 0, 0, {side, side}, random, veil);
+  if (!paired && !empty_images.empty() && random.chance(options_.augment.blend)) {
+    Sample veil{blank_image({side, side}), {}, {}, {}};
+    place(scenes_.plain(random.pick(empty_images)), 0, 0, {side, side}, random, veil);
     const auto share = static_cast<int>(256 * random.uniform(0.15, 0.45));
     uint8_t* pixels = result.image.row(0);
     std::transform(pixels, pixels + result.image.stride() * side, veil.image.row(0), pixels,
@@ -187,9 +191,9 @@ std::vector<Image> Sampler::typical_images(int count) const {
   std::vector<Image> images;
   std::set<const LabelledImage*> drawn;
   for (int i = 0; i < count; ++i) {
-    const Source source = draw(random);
+    const ImageInSet source = scenes_.draw(random);
     if (!drawn.insert(source.image).second) continue;
-    const Image image = load_labelled_image(*source.data, *source.image, load_image_);
+    const Image image = scenes_.load(source);
     images.push_back(resize(image, architecture_.input_size(image.size())));
   }
   return images;

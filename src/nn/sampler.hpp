@@ -2,13 +2,13 @@
 /// run sees what an unbroken one would.
 #pragma once
 
-#include "core/random.hpp"
-#include "nn/training_data.hpp"
+#include "nn/scenes.hpp"
 
 namespace firesight {
 
 struct Sample {
   Image image;
+  std::optional<Image> change;  ///< For a sample whose frames have earlier ones.
   Detections objects;
   std::vector<std::string> sources;  ///< The files it was made from.
 };
@@ -25,22 +25,13 @@ class Sampler {
   [[nodiscard]] std::vector<Image> typical_images(int count) const;
 
  private:
-  struct Source {
-    const Dataset* data;
-    const LabelledImage* image;
-  };
-
-  [[nodiscard]] Source draw(Random& random) const;
   [[nodiscard]] Sample sample(int side, Random& random) const;
-  /// Puts a random cut of `source` into the part of the sample at (x, y).
-  void place(Source source, int x, int y, Size room, Random& random, Sample& sample) const;
+  /// Puts a random cut of a scene into the part of the sample at (x, y).
+  void place(const Scene& scene, int x, int y, Size room, Random& random, Sample& sample) const;
 
-  const std::vector<Dataset>& sets_;
   const Architecture& architecture_;
   const TrainOptions& options_;
-  const ImageLoader& load_image_;
-  std::vector<double> cumulative_weights_;
-  std::vector<Source> empty_images_;
+  Scenes scenes_;
   std::vector<int> crop_sizes_;
 };
 

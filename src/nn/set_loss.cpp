@@ -51,7 +51,7 @@ NamedTensors set_losses(const at::Tensor& logits, const at::Tensor& boxes, const
   const int64_t no_object = logits.size(3) - 1;
   Detections objects;  // of all images, each in shares of its own
   int64_t pairs = 0;
-  for (const auto& [image, own] : lesson.examples) {
+  for (const auto& [image, own, change] : lesson.examples) {
     const Box bounds = image.size.bounds();
     for (const auto& [box, score, label] : own) {
       objects.push_back({box.scaled(1 / bounds.x2, 1 / bounds.y2), score, label});

@@ -46,7 +46,7 @@ double take_step(const Sampler& sampler, Learner& learner, int64_t step,
   std::vector<Example> batch;
   std::set<std::string> sources;
   for (const Sample& sample : samples) {
-    batch.push_back({sample.image, sample.objects});
+    batch.push_back({sample.image, sample.objects, sample.change});
     sources.insert(sample.sources.begin(), sample.sources.end());
   }
   const double loss = learner.learn(batch, step);
@@ -172,14 +172,21 @@ class Trainer {
     Validation result{state_.step, state_.loss};
     std::vector<PredictedSet> sets;
     double scored = 0;
-    for (const Dataset& data : data_.validation) {
-      sets.push_back({&data, predict(*detector, data, load_image_, progress_)});
+    const auto add = [&](const Dataset& data, const EarlierFrames* earlier) {
+      sets.push_back({&data, predict(*detector, data, load_image_, progress_, false, earlier)});
       const Evaluation coco = evaluate(data, sets.back().predictions);
-      if (coco.stats[0] < 0) continue;
+      if (coco.stats[0] < 0) return;
       result.ap += coco.stats[0];
       result.ap50 += coco.stats[1];
       result.ap33 += evaluate(data, sets.back().predictions, {{kLooseIou}}).stats[0];
       ++scored;
+    };
+    const EarlierFrames earlier(data_.validation);
+    const auto has_earlier = [&](const auto& image) { return !earlier.before(image).empty(); };
+    for (const Dataset& data : data_.validation) {
+      add(data, nullptr);
+      if (model.architecture().reference && std::ranges::any_of(data.images, has_earlier))
+        add(data, &earlier);
     }
     for (double* sum : {&result.ap, &result.ap50, &result.ap33}) *sum /= std::max(scored, 1.0);
     result.threshold = choose_threshold(sets, kLooseIou, options_.max_false_alarm_rate);

@@ -35,6 +35,10 @@ void check_options(const TrainOptions& options, size_t training_sets) {
   check_range("colour", options.augment.colour, 0, 3);
   check_range("mosaic", options.augment.mosaic, 0, 1);
   check_range("blend", options.augment.blend, 0, 1);
+  check_range("paired", options.augment.paired, 0, 1);
+  check_range("plumes", options.augment.plumes, 0, 1);
+  check_range("transplants", options.augment.transplants, 0, 1);
+  check_range("weather", options.augment.weather, 0, 1);
   for (const int side : options.augment.crop_sizes) check_range("a crop size", side, 32, 4096);
   for (const double weight : options.dataset_weights) check_range("a weight", weight, 1e-9, 1e9);
   if (!options.dataset_weights.empty() && options.dataset_weights.size() != training_sets) {

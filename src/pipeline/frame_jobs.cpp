@@ -1,9 +1,9 @@
 #include "pipeline/frame_jobs.hpp"
 
 #include "core/fail.hpp"
+#include "firesight/change.hpp"
 #include "firesight/draw.hpp"
 #include "firesight/file.hpp"
-#include "firesight/http.hpp"
 
 namespace firesight {
 namespace {
@@ -15,21 +15,6 @@ SearchedFrame blank(const Source& source, int64_t frame = 0, std::optional<doubl
 FrameJobs::Job failure(SearchedFrame frame, std::string error) {
   frame.result.error = std::move(error);
   return [frame = std::move(frame)] { return frame; };
-}
-
-/// The picture at a URL, or nothing where something else, such as video, is there.
-std::optional<std::string> download_picture(const std::string& url, const NetworkOptions& options) {
-  if (!is_http_url(url)) return std::nullopt;
-  const auto may_be_picture = [](std::string_view body) {
-    return body.size() < 32 || looks_like_image(body);
-  };
-  std::string body = http_get(url, kMaxImageBytes, options, may_be_picture);
-  const size_t start = body.find_first_not_of(" \t\r\n");
-  if (start != std::string::npos && body[start] == '<') {
-    fail("the server sent a web page, such as a login page, and no picture or video");
-  }
-  if (!may_be_picture(body)) return std::nullopt;
-  return body;
 }
 
 }  // namespace
@@ -60,6 +45,7 @@ FrameJobs::Job FrameJobs::open(const std::stop_token& stop) {
   const Source& source = *next_++;
   current_ = &source;
   frames_ = 0;
+  references_.clear();
   if (source.kind == Source::Kind::kUnreadable) return failure(blank(source), source.error);
   const NetworkOptions network{options_.timeout_seconds, stop};
   std::optional<std::string> body = download_picture(source.location, network);
@@ -86,10 +72,20 @@ FrameJobs::Job FrameJobs::next_frame(const std::stop_token& stop) {
     return failure(
         start, fmt::format("{}: frame {}: {}", start.result.source, frame->index, frame->error));
   }
-  return [this, stop, searched = start, image = frame->image]() mutable {
+  std::optional<Image> reference;
+  if (detector_.info().takes_reference) {
+    const Image* earlier = references_.at(frame->seconds);
+    if (earlier != nullptr && align(frame->image, *earlier).same_view) {
+      reference = *earlier;
+    } else {
+      references_.clear();
+    }
+    references_.offer(frame->seconds, frame->image);
+  }
+  return [this, stop, searched = start, image = frame->image, reference]() mutable {
     searched.result.size = image.size();
-    search(image, image, stop, searched.result);
-    if (!options_.draw.empty()) searched.drawn = image;
+    if (!options_.draw.empty()) searched.drawn = Image(image.view());
+    search(image, reference, searched.drawn, stop, searched.result);
     return std::move(searched);
   };
 }
@@ -116,13 +112,13 @@ SearchedFrame FrameJobs::search_picture(const Source& source,
     return searched;
   }
   result.size = image.full_size;
-  search(image.pixels, canvas, stop, result);
+  search(image.pixels, {}, canvas, stop, result);
   if (!options_.draw.empty()) write_image(source.drawing_in(options_.draw, false), canvas);
   return searched;
 }
 
-void FrameJobs::search(const ImageView& pixels, Image& canvas, const std::stop_token& stop,
-                       FrameResult& result) const {
+void FrameJobs::search(const ImageView& pixels, const std::optional<ImageView>& reference,
+                       Image& canvas, const std::stop_token& stop, FrameResult& result) const {
   const bool drawing = !options_.draw.empty();
   if (const auto* flame = dynamic_cast<const FlameDetector*>(&detector_)) {
     const FlameResult found = flame->find(pixels, options_.threshold);
@@ -130,7 +126,9 @@ void FrameJobs::search(const ImageView& pixels, Image& canvas, const std::stop_t
     result.area_ratio = found.mask.area_ratio();
     if (drawing) tint(canvas, found.mask);
   } else {
-    result.detections = detect_reduced(detector_, pixels, result.size, detect_options(stop));
+    DetectOptions options = detect_options(stop);
+    options.reference = reference;
+    result.detections = detect_reduced(detector_, pixels, result.size, options);
   }
   if (drawing) draw(canvas, result.detections, detector_.class_names());
 }

@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "core/watching/reference_frames.hpp"
 #include "firesight/video.hpp"
 #include "pipeline/picture.hpp"
 #include "pipeline/sources.hpp"
@@ -35,8 +36,8 @@ class FrameJobs {
                                              const std::optional<std::string>& downloaded,
                                              const std::stop_token& stop) const;
   /// Fills in a result that has its size, and draws it on the canvas when drawing.
-  void search(const ImageView& pixels, Image& canvas, const std::stop_token& stop,
-              FrameResult& result) const;
+  void search(const ImageView& pixels, const std::optional<ImageView>& reference, Image& canvas,
+              const std::stop_token& stop, FrameResult& result) const;
   [[nodiscard]] DetectOptions detect_options(const std::stop_token& stop) const;
 
   const Detector& detector_;
@@ -45,6 +46,7 @@ class FrameJobs {
   ThreadPlan plan_;
   const Source* current_ = nullptr;
   std::optional<VideoReader> video_;
+  ReferenceFrames<Image> references_;
   int64_t frames_ = 0;  ///< Of the current source, so far.
   std::atomic<int64_t> total_;
   std::atomic<bool> endless_ = false;

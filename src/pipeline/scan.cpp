@@ -68,37 +68,69 @@ void count(const FrameResult& result, ScanSummary& summary) {
   summary.boxes += std::ssize(result.detections);
 }
 
-}  // namespace
+using Take = std::function<void(const SearchedFrame&)>;
 
-ScanSummary scan(const Detector& detector, const std::vector<std::string>& sources,
-                 const ScanOptions& options,
-                 const std::function<void(const FrameResult&)>& on_result,
-                 const ProgressCallback& progress) {
+/// Lists the sources, has `search` give their frames, and writes the outputs.
+ScanSummary scan_with(const Detector& detector, const std::vector<std::string>& sources,
+                      const ScanOptions& options,
+                      const std::function<void(const FrameResult&)>& on_result,
+                      const ProgressCallback& progress,
+                      const std::function<void(const std::vector<Source>&, const Take&)>& search) {
   check(options);
   const SourceList list = list_sources(sources, options, progress);
   Outputs outputs(detector, list.sources, options);
-  const bool countable = std::ranges::all_of(
-      list.sources, [](const Source& source) { return source.kind == Source::Kind::kPicture; });
-  const ThreadPlan plan(detector.info().threads, countable ? std::ssize(list.sources) : 0);
-  FrameJobs jobs(detector, list.sources, options, plan);
   ScanSummary summary{.skipped = list.skipped};
-  const auto tick = [&] {
-    if (progress) progress({"detect", summary.frames + summary.errors, jobs.estimated_total(), {}});
-  };
   try {
-    OrderedPool<SearchedFrame> pool(plan.workers,
-                                    [&](const auto& stop) { return jobs.next(stop); });
-    while (const auto frame = pool.next(tick)) {
-      outputs.add(*frame);
-      count(frame->result, summary);
-      if (on_result) on_result(frame->result);
-    }
+    search(list.sources, [&](const SearchedFrame& frame) {
+      outputs.add(frame);
+      count(frame.result, summary);
+      if (on_result) on_result(frame.result);
+    });
   } catch (...) {
     if (summary.frames + summary.errors > 0) outputs.finish(/*partial=*/true);
     throw;
   }
   outputs.finish(/*partial=*/false);
   return summary;
+}
+
+}  // namespace
+
+ScanSummary scan(const Detector& detector, const std::vector<std::string>& sources,
+                 const ScanOptions& options,
+                 const std::function<void(const FrameResult&)>& on_result,
+                 const ProgressCallback& progress) {
+  const auto search = [&](const std::vector<Source>& listed, const Take& take) {
+    const bool countable = std::ranges::all_of(
+        listed, [](const Source& source) { return source.kind == Source::Kind::kPicture; });
+    const ThreadPlan plan(detector.info().threads, countable ? std::ssize(listed) : 0);
+    FrameJobs jobs(detector, listed, options, plan);
+    int64_t done = 0;
+    const auto tick = [&] {
+      if (progress) progress({"detect", done, jobs.estimated_total(), {}});
+    };
+    OrderedPool<SearchedFrame> pool(plan.workers,
+                                    [&](const auto& stop) { return jobs.next(stop); });
+    for (; const auto frame = pool.next(tick); ++done) take(*frame);
+  };
+  return scan_with(detector, sources, options, on_result, progress, search);
+}
+
+ScanSummary scan_remotely(const Detector& detector, const std::vector<std::string>& sources,
+                          const ScanOptions& options, const RemoteSearch& search,
+                          const std::function<void(const FrameResult&)>& on_result,
+                          const ProgressCallback& progress) {
+  if (!options.draw.empty()) fail<UsageError>("a search on other machines cannot draw");
+  const auto hand_over = [&](const std::vector<Source>& listed, const Take& take) {
+    std::vector<std::string> locations;
+    std::ranges::transform(listed, std::back_inserter(locations), &Source::location);
+    int64_t done = 0;
+    search(locations, [&](const FrameResult& result) {
+      take({result, nullptr, {}});
+      if (progress) progress({"detect", ++done, 0, {}});
+    });
+  };
+  return scan_with(detector, sources, options, on_result, progress, hand_over);
 }
 
 }  // namespace firesight

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from firesight import _core
-from firesight.cli import data, detect, evaluate, export, flame, train
+from firesight.cli import data, detect, evaluate, export, flame, replay, train, watch
 
 INTERRUPTED = 130
 
@@ -58,6 +58,8 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, command in {
         "detect": detect,
+        "watch": watch,
+        "replay": replay,
         "train": train,
         "eval": evaluate,
         "export": export,

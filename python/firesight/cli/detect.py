@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 from firesight import _core
 from firesight.cli import hardware
 from firesight.cli.text import check_outputs, count, printable
+from firesight.cluster import Cluster
 from firesight.detector import Detector, FrameResult, load_detector
 from firesight.images import render_scene, write_image
 from firesight.progress import Bars
@@ -37,6 +38,9 @@ def add_scan_arguments(parser: argparse.ArgumentParser) -> None:
     add("sources", nargs="+", metavar="SOURCE", help="a picture, a video, a folder or a URL")
     add("--threshold", type=float, metavar="T", help="least score, 0 to 1 (default: the model's)")
     add("--timeout", type=float, metavar="SECONDS", help="how long a URL may stay silent")
+    add("--ray", action="store_true", help="search on Ray Data: a local Ray, unless --ray-address")
+    add("--ray-address", metavar="ADDRESS", help="a Ray cluster to join; turns --ray on")
+    add("--workers", type=hardware.whole, metavar="N", help="Ray's (default: one a CPU or GPU)")
     add = parser.add_argument_group("output").add_argument
     add("--jsonl", metavar="FILE", help="write one line of JSON a frame; - is standard output")
     add("--csv", metavar="FILE", help="write one row a frame, with its best box")
@@ -47,13 +51,7 @@ def add_scan_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    detector = load_detector(
-        options.model,
-        device=options.device,
-        precision=options.precision,
-        threads=options.threads,
-        nms=options.nms,
-    )
+    detector = load_detector(options.model, nms=options.nms, **hardware.settings(options))
     return scan(detector, options)
 
 
@@ -62,6 +60,7 @@ def scan(detector: Detector, options: argparse.Namespace) -> int:
     check_outputs(results, [options.model])
     jsonl = "/dev/stdout" if options.jsonl == "-" else options.jsonl
     out = sys.stderr if "/dev/stdout" in (jsonl, *results) else sys.stdout
+    ray = options.ray or options.ray_address or options.workers is not None
     started = time.perf_counter()
     with Bars(disable=options.quiet or None) as bars:
         printer = _Printer(bars, None if options.quiet else out)
@@ -76,6 +75,7 @@ def scan(detector: Detector, options: argparse.Namespace) -> int:
                 annotations=options.annotations,
                 draw=options.draw,
                 timeout=options.timeout,
+                cluster=Cluster(options.ray_address, options.workers) if ray else None,
                 on_result=printer.add,
                 progress=bars,
             )

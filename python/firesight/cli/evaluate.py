@@ -59,9 +59,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _detector(name: str | None, options: argparse.Namespace) -> Detector:
-    return load_detector(
-        name, device=options.device, precision=options.precision, threads=options.threads
-    )
+    return load_detector(name, **hardware.settings(options))
 
 
 def _score(options: argparse.Namespace, bars: Bars) -> Result:

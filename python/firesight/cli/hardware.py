@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from typing import Any
 
 
 def add_arguments(
@@ -11,6 +12,10 @@ def add_arguments(
     group.add_argument("--device", default="auto", help="auto (CUDA if present), cpu, cuda, cuda:N")
     group.add_argument("--precision", default="auto", choices=["auto", *precisions])
     group.add_argument("--threads", type=whole, default=0, metavar="N", help="default: all cores")
+
+
+def settings(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("device", "precision", "threads")}
 
 
 def whole(text: str) -> int:

@@ -1,0 +1,131 @@
+#include "convert.hpp"
+#include "firesight/cameras.hpp"
+
+namespace firesight::python {
+namespace {
+
+using namespace py::literals;
+using Path = std::filesystem::path;
+
+py::tuple to_row(const Message& message) {
+  return py::make_tuple(message.json, py::bytes(message.jpeg));
+}
+
+py::dict to_dict(const CameraStatus& camera) {
+  py::dict suppressed;
+  for (const MaskCount& mask : camera.suppressed) suppressed[py::str(mask.name)] = mask.boxes;
+  return py::dict("name"_a = camera.name,
+                  "state"_a = camera_state_names().at(static_cast<size_t>(camera.state)),
+                  "cause"_a = to_text(camera.cause), "since"_a = camera.since,
+                  "last_frame"_a = camera.last_frame, "searched"_a = camera.searched,
+                  "dropped"_a = camera.dropped, "repeats"_a = camera.repeats,
+                  "errors"_a = camera.errors, "moves"_a = camera.moves,
+                  "open_events"_a = camera.open_events, "suppressed"_a = suppressed);
+}
+
+py::dict to_dict(const WatchStatus& status) {
+  py::list cameras;
+  py::list sinks;
+  for (const CameraStatus& camera : status.cameras) cameras.append(to_dict(camera));
+  for (const SinkStatus& sink : status.sinks) {
+    sinks.append(py::make_tuple(sink.name, sink.waiting, sink.delivered, sink.failures,
+                                to_text(sink.cause)));
+  }
+  return py::dict("cameras"_a = cameras, "webhooks"_a = sinks, "store_bytes"_a = status.store_bytes,
+                  "unstored"_a = status.unstored, "store_error"_a = status.store_error);
+}
+
+void bind_watcher(py::module_& m) {
+  py::class_<WatchConfig>(m, "WatchConfig")
+      .def(py::init(&read_watch_config), "path"_a)
+      .def_property_readonly("model", [](const WatchConfig& self) { return to_text(self.model); })
+      .def_property_readonly("store", [](const WatchConfig& self) { return self.options.store; })
+      .def_property_readonly("cameras", [](const WatchConfig& self) {
+        py::dict cameras;
+        for (const auto& [camera, source] : self.cameras)
+          cameras[py::str(camera.name)] = py::make_tuple(camera.confirm, camera.tile);
+        return cameras;
+      });
+  py::class_<std::stop_source>(m, "Stop")
+      .def(py::init())
+      .def("request", &std::stop_source::request_stop);
+  py::class_<Watcher>(m, "Watcher")
+      .def(py::init([](const std::shared_ptr<Detector>& detector, const WatchConfig& config) {
+        return make_watcher(detector, config);
+      }))
+      .def_property_readonly("url", &Watcher::url)
+      .def("status",
+           [](const Watcher& self) { return to_dict(without_gil([&] { return self.status(); })); })
+      .def("run", [](Watcher& self, const std::stop_source& stop, bool once, py::handle on_message,
+                     py::handle on_state, py::handle on_tick) {
+        const WatchCallbacks callbacks{[&](const Message& message) {
+                                         const py::gil_scoped_acquire gil;
+                                         on_message(*to_row(message));
+                                       },
+                                       [&](const CameraStatus& status) {
+                                         const py::gil_scoped_acquire gil;
+                                         on_state(to_dict(status));
+                                       },
+                                       to_progress(on_tick)};
+        without_gil([&] { self.run(stop.get_token(), callbacks, once); });
+      });
+  m.def("read_messages", [](const Path& store, py::handle use) {
+    read_messages(store, [&](const Message& message) { use(*to_row(message)); });
+  });
+}
+
+void bind_replay(py::module_& m) {
+  py::class_<ConfirmOptions>(m, "ConfirmOptions")
+      .def(py::init())
+      .def_readwrite("threshold", &ConfirmOptions::threshold)
+      .def_readwrite("confirm_seconds", &ConfirmOptions::confirm_seconds)
+      .def_readwrite("end_seconds", &ConfirmOptions::end_seconds)
+      .def("copy", [](const ConfirmOptions& self) { return self; })
+      .def("check", &ConfirmOptions::check);
+  py::class_<Recording>(m, "Recording")
+      .def_property_readonly("name", [](const Recording& self) { return to_text(self.name); })
+      .def_readonly("threshold", &Recording::threshold)
+      .def_property_readonly("errors", [](const Recording& self) {
+        py::list errors;
+        for (const std::string& error : self.errors) errors.append(to_text(error));
+        return errors;
+      });
+  py::class_<ReplayedFire>(m, "ReplayedFire")
+      .def_readonly("burns", &ReplayedFire::burns)
+      .def_readonly("minutes_to_alert", &ReplayedFire::minutes_to_alert)
+      .def_readonly("false_alerts", &ReplayedFire::false_alerts)
+      .def_readonly("other_alerts", &ReplayedFire::other_alerts)
+      .def_readonly("quiet_seconds", &ReplayedFire::quiet_seconds)
+      .def_property_readonly("alerts", [](const ReplayedFire& self) {
+        py::list rows;
+        for (const Event& event : self.events) {
+          const Box& box = event.latest.box;
+          rows.append(py::make_tuple(event.started, py::make_tuple(box.x1, box.y1, box.x2, box.y2),
+                                     event.latest.score));
+        }
+        return rows;
+      });
+  m.def("record",
+        [](const Detector& detector, const Path& sequence, int tile, py::handle progress) {
+          const ProgressCallback tick = to_progress(progress);
+          return without_gil([&] { return record(detector, sequence, tile, tick); });
+        });
+  m.def("save_recordings", &save_recordings);
+  m.def("load_recordings", &load_recordings);
+  m.def("replay", &replay, "recording"_a, "options"_a, "plumes"_a.none(true));
+  m.def("summarise", [](const std::vector<ReplayedFire>& fires) {
+    const ReplaySummary all = summarise_replays(fires);
+    return py::make_tuple(all.fires, all.found, all.false_alerts, all.other_alerts,
+                          all.median_minutes, all.mean_minutes, all.quiet_days, all.false_per_day,
+                          all.false_per_day_at_most);
+  });
+}
+
+}  // namespace
+}  // namespace firesight::python
+
+PYBIND11_MODULE(_watch, m) {
+  pybind11::module_::import("firesight._core");
+  firesight::python::bind_replay(m);
+  firesight::python::bind_watcher(m);
+}

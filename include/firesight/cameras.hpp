@@ -1,0 +1,27 @@
+/// Real cameras and webhooks for a Watcher, and recordings for replay. Link `firesight::pipeline`.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "firesight/replay.hpp"
+#include "firesight/watch_config.hpp"
+
+namespace firesight {
+
+/// An http(s) snapshot or stream, an rtsp(s) or rtmp(s) stream, a video file or a folder. Nothing
+/// is read yet.
+FIRESIGHT_API std::shared_ptr<FrameSource> open_source(const std::string& source,
+                                                       const Camera& camera);
+
+FIRESIGHT_API AlertSink webhook(const WebhookConfig& config);
+
+FIRESIGHT_API std::unique_ptr<Watcher> make_watcher(std::shared_ptr<const Detector> detector,
+                                                    const WatchConfig& config);
+
+/// Looks at a folder of frames or at a video as the watcher would. The frames' names give their
+/// times, and FIgLib's also the ignition.
+FIRESIGHT_API Recording record(const Detector& detector, const std::filesystem::path& sequence,
+                               int tile = 0, const ProgressCallback& progress = {});
+
+}  // namespace firesight

@@ -1,0 +1,109 @@
+/// From one camera's boxes to events: one for each fire, with a start, updates and an end.
+///
+/// Boxes that touch from frame to frame form a track. Its evidence E follows their score s, which
+/// is 0 on a frame without one: E += (s - E) (1 - exp(-dt / confirm_seconds)). Time is counted in
+/// seconds, so a fast camera needs as long as a slow one. A track that was seen at least twice
+/// becomes an event when E reaches a share of the threshold, which is lower where it has grown from
+/// a fixed base, and higher where it has drifted as clouds do.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "firesight/export.hpp"
+#include "firesight/lookout.hpp"
+
+namespace firesight {
+
+/// A part of the view where boxes are not believed, such as a chimney.
+struct CameraMask {
+  std::string name;
+  Box box;  ///< In shares of the frame's width and height. It takes boxes that are mostly inside.
+};
+
+struct FIRESIGHT_API ConfirmOptions {
+  /// The score of a sure box. Unset: the detector's. Weaker boxes count too, and take longer.
+  std::optional<float> threshold{};
+  double confirm_seconds = 120;  ///< Evidence builds up and fades over this time.
+  double update_seconds = 300;   ///< The least time between an event's messages.
+  /// An event ends when it has not been seen in this much daylight viewing. A blind camera or a
+  /// stopped watcher ends nothing.
+  double end_seconds = 1800;
+  std::vector<CameraMask> masks{};
+  /// With both, events have a bearing: degrees clockwise from north to the frame's middle, and
+  /// across its width. Above 120 degrees, columns are taken to be evenly spaced in angle.
+  std::optional<double> heading{}, field_of_view{};
+
+  /// Throws UsageError for a value out of range.
+  void check() const;
+};
+
+struct Event {
+  double first_seen = 0, started = 0, last_seen = 0;  ///< Seconds since 1970.
+  Size size;                                          ///< Of the frames that the boxes are in.
+  Box origin;                                         ///< Its first box.
+  Detection latest;
+  float peak_score = 0;
+  std::optional<double> bearing{};  ///< Of its origin.
+
+  // What it takes to go on with it.
+  int64_t number = 0;  ///< Tells apart those that started on one frame.
+  Box extent{};        ///< Where it has been lately.
+  double announced = 0, unseen_seconds = 0;
+};
+
+enum class Phase : uint8_t { kStart, kUpdate, kEnd };
+
+struct EventChange {
+  Phase phase;
+  Event event;
+};
+
+struct MaskCount {
+  std::string name;
+  int64_t boxes = 0;  ///< Those at or above the threshold.
+  std::optional<double> last_time{};
+};
+
+/// For one camera, and one thread at a time.
+class FIRESIGHT_API Confirmer {
+ public:
+  /// `threshold` serves where the options have none. `open` are events to go on with.
+  Confirmer(ConfirmOptions options, float threshold, std::vector<Event> open = {});
+
+  /// The least score that counts: the threshold to search with.
+  [[nodiscard]] float least_score() const;
+  /// Takes the camera's next frame. A repeat changes nothing.
+  std::vector<EventChange> add(const Sighting& sighting);
+
+  [[nodiscard]] const std::vector<Event>& open_events() const { return events_; }
+  [[nodiscard]] const std::vector<MaskCount>& suppressed() const { return suppressed_; }
+  /// Whether the last frame has a sure box that is no event yet.
+  [[nodiscard]] bool suspects() const { return suspects_; }
+  /// Whether any box is being followed that is no event yet.
+  [[nodiscard]] bool tracking() const { return !tracks_.empty(); }
+
+ private:
+  struct Track {
+    Event event;
+    double evidence = 0;
+    int sightings = 0;
+    bool seen = false;  ///< In this frame.
+  };
+
+  [[nodiscard]] Detections unmasked(const Sighting& sighting);
+  void follow(const Detection& found, const Sighting& sighting, double seconds);
+  [[nodiscard]] bool confirmed(const Track& track) const;
+  [[nodiscard]] std::optional<double> bearing_of(const Box& box, Size size) const;
+
+  ConfirmOptions options_;
+  float threshold_;
+  std::vector<Event> events_;
+  std::vector<Track> tracks_;
+  std::vector<MaskCount> suppressed_;
+  std::optional<double> last_time_;
+  bool suspects_ = false;
+};
+
+}  // namespace firesight

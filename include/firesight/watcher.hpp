@@ -1,0 +1,177 @@
+/// Watches cameras: one stored and delivered alert for each fire, and the state of each camera.
+/// Link `firesight::watch`. `make_watcher` (firesight/cameras.hpp) gives it real cameras and
+/// webhooks; docs/watch.md describes the states, the messages and the store.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "firesight/confirmation.hpp"
+#include "firesight/export.hpp"
+#include "firesight/progress.hpp"
+
+namespace firesight {
+
+/// Gives one camera's frames. Each source has a thread of its own. Its errors are shown and stored,
+/// so they must not hold its address.
+class FIRESIGHT_API FrameSource {
+ public:
+  virtual ~FrameSource() = default;
+
+  /// A live source is read at the camera's interval, and its newest frame replaces one that still
+  /// waits. Any other is read as fast as it is searched, and loses no frame.
+  [[nodiscard]] virtual bool live() const { return true; }
+  /// The next frame, or nothing where there is none for now. Throws UndecodableError for an answer
+  /// that is no picture, and Error for no answer. It must return soon after a stop request.
+  virtual std::optional<Frame> read(const std::stop_token& stop) = 0;
+  /// Passes the time until the next read.
+  virtual void idle(double seconds, const std::stop_token& stop);
+  /// Whether it will never give another frame.
+  [[nodiscard]] virtual bool ended() const { return false; }
+  /// Before the first read: an earlier run has searched the frames up to this time.
+  virtual void skip_to(double /*time*/) {}
+};
+
+struct Message {
+  std::string id;    ///< The same on every try, and after a restart.
+  std::string kind;  ///< "start", "update", "end", "opinion", "blind" or "seeing".
+  std::string camera;
+  std::string event;    ///< Its event's id. Empty for "blind" and "seeing".
+  std::string summary;  ///< One line for people.
+  std::string json;     ///< All of it, as docs/watch.md describes.
+  std::string jpeg{};   ///< The evidence, or empty.
+};
+
+struct Receipt {
+  enum class Kind : uint8_t {
+    kTaken,
+    kLater,    ///< The receiver is down or busy: all its messages wait, in order.
+    kRefused,  ///< It will not have this message, which is tried hourly and holds up no other.
+  };
+  Kind kind = Kind::kTaken;
+  std::string cause{};
+  double retry_after_seconds = 0;
+};
+
+/// Where messages go. Each sink has a thread of its own. A message may come twice.
+struct AlertSink {
+  std::string name;  ///< Keys its queue in the store.
+  std::function<Receipt(const Message&, const std::stop_token&)> send;  ///< To throw is kLater.
+};
+
+struct FIRESIGHT_API Camera {
+  std::string name;  ///< Keys its events in the store.
+  std::shared_ptr<FrameSource> source{};
+  double interval_seconds = 30;
+  double timeout_seconds = 10;  ///< The deadline of one read.
+  int tile = 0;                 ///< As in DetectOptions.
+  ConfirmOptions confirm{};
+
+  /// Throws UsageError for a value out of range.
+  void check() const;
+};
+
+struct FIRESIGHT_API WatchOptions {
+  std::filesystem::path store = "firesight-store";  ///< A folder, for one watcher at a time.
+  /// HOST:PORT of the status page and the metrics, which have no password. Port 0 takes a free one,
+  /// and empty turns them off.
+  std::string listen = "127.0.0.1:8470";
+  /// Delivered messages go when they are older than this, or when the store is larger.
+  double keep_days = 30, max_megabytes = 1024;
+  double blind_seconds = 300;  ///< A camera that has been blind for so long gets a message.
+
+  /// Throws UsageError for a value out of range.
+  void check() const;
+};
+
+/// What the watcher needs from other components. All may be left empty.
+struct WatchServices {
+  std::vector<AlertSink> sinks{};
+  /// Draws a box on a frame and gives a JPEG file's bytes.
+  std::function<std::string(const ImageView&, const Detection&)> evidence{};
+  /// Asked about each new event's picture after its alert is on its way.
+  std::function<std::string(std::string_view jpeg, const std::stop_token&)> second_opinion{};
+};
+
+enum class CameraState : uint8_t {
+  kStarting,  ///< It has not yet given two different frames.
+  kClear,
+  kSuspect,  ///< A sure box, not yet confirmed.
+  kSmoke,    ///< An open event.
+  kNight,
+  kEnded,  ///< A recording has been searched to its end.
+  // In the rest, the camera is blind.
+  kObscured,
+  kFrozen,
+  kUndecodable,
+  kOffline,
+  kUnsearched,  ///< Frames come, but the detector fails or is too far behind.
+};
+
+FIRESIGHT_API const std::vector<std::string>& camera_state_names();
+
+struct CameraStatus {
+  std::string name;
+  CameraState state = CameraState::kStarting;
+  std::string cause{};                 ///< Why it is blind.
+  double since = 0;                    ///< When it took this state, in seconds since 1970.
+  std::optional<double> last_frame{};  ///< The time of its last new frame.
+  int64_t searched = 0, dropped = 0, repeats = 0, errors = 0, moves = 0, open_events = 0;
+  std::vector<MaskCount> suppressed{};
+};
+
+struct SinkStatus {
+  std::string name;
+  int64_t waiting = 0, delivered = 0, failures = 0;
+  std::string cause{};  ///< Of the last try, if it failed.
+};
+
+struct WatchStatus {
+  std::vector<CameraStatus> cameras;
+  std::vector<SinkStatus> sinks;
+  int64_t store_bytes = 0;
+  int64_t unstored = 0;     ///< Messages that are held in memory, as the store cannot take them.
+  std::string store_error;  ///< Why.
+};
+
+struct WatchCallbacks {
+  /// All on the thread that called `run`. Throw from one to stop.
+  std::function<void(const Message&)> on_message{};
+  std::function<void(const CameraStatus&)> on_state{};
+  ProgressCallback progress{};  ///< Ten times a second.
+};
+
+class FIRESIGHT_API Watcher {
+ public:
+  /// Opens the store, takes up its open events, and starts to listen.
+  Watcher(std::shared_ptr<const Detector> detector, std::vector<Camera> cameras,
+          const WatchOptions& options = {}, WatchServices services = {});
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+  ~Watcher();
+
+  /// Watches until it is stopped, or until every source has ended and each sink has taken or
+  /// failed its messages. With `once`, a source that is not live ends when it has no more frames.
+  void run(const std::stop_token& stop = {}, const WatchCallbacks& callbacks = {},
+           bool once = false);
+
+  /// Any thread may ask.
+  [[nodiscard]] WatchStatus status() const;
+  /// Of the status page. Empty if there is none.
+  [[nodiscard]] std::string url() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// Gives a store's messages to `use`, oldest first, also while a watcher is at work on it.
+FIRESIGHT_API void read_messages(const std::filesystem::path& store,
+                                 const std::function<void(const Message&)>& use);
+
+}  // namespace firesight

@@ -1,0 +1,89 @@
+"""Run stored sequences through the watcher's logic, and try other thresholds."""
+
+import argparse
+import math
+import sys
+
+from firesight.cli import hardware
+from firesight.cli.text import check_outputs, count, printable
+from firesight.detector import load_detector
+from firesight.progress import Bars
+from firesight.replays import Replay, is_saved, replay
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("sequences", nargs="+", metavar="SEQUENCE", help="a folder, a video, or a --save file")
+    add("--model", metavar="M", help="a file, folder or hub name (default: the bundled model)")
+    add("--threshold", type=float, metavar="T", help="a sure box's score (default: the model's)")
+    add("--confirm-seconds", type=float, metavar="N", help="over which evidence builds up")
+    add("--config", metavar="CAMERAS.toml", help="take the model, settings and masks from here")
+    add("--camera", metavar="NAME", help="whose they are, if the file has several")
+    add("--boxes", metavar="LABELS", help="count an alert only on the plume that these mark")
+    add("--sweep", action="store_true", help="also show what other thresholds give")
+    add("--save", metavar="FILE.json", help="keep the detections, to replay without searching")
+    hardware.add_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from firesight._watch import WatchConfig
+
+    check_outputs(
+        [options.save], [*options.sequences, options.boxes, options.model, options.config]
+    )
+    detector = None
+    if not all(map(is_saved, options.sequences)):
+        model = options.model or (options.config and WatchConfig(options.config).model) or None
+        detector = load_detector(model, **hardware.settings(options))
+    given = {name: getattr(options, name) for name in ("threshold", "confirm_seconds")}
+    with Bars() as bars:
+        result = replay(
+            options.sequences,
+            detector,
+            boxes=options.boxes,
+            config=options.config,
+            camera=options.camera,
+            progress=bars,
+            **{name: value for name, value in given.items() if value is not None},
+        )
+    if options.save:
+        result.save(options.save)
+    _print_sequences(result)
+    if options.sweep:
+        _print_sweep(result)
+    errors = [error for each in result.sequences for error in each.errors]
+    for error in errors:
+        print(printable(f"error: {error}"), file=sys.stderr)
+    return 1 if errors else 0
+
+
+def _number(value: float) -> str:
+    return "-" if math.isnan(value) else f"{value:.1f}"
+
+
+def _print_sequences(result: Replay) -> None:
+    print("minutes to alert  false alerts  other alerts  sequence")
+    for each in result.sequences:
+        minutes = each.minutes_to_alert
+        first = (
+            "no ignition" if not each.burns else "missed" if minutes is None else f"{minutes:.1f}"
+        )
+        print(f"{first:>16}{each.false_alerts:14}{each.other_alerts:14}  {printable(each.name)}")
+    total = result.summary
+    print(
+        f"At threshold {result.threshold:.2f}: {total.found} of {count(total.fires, 'fire')} found. "
+        f"Their minutes to alert: median {_number(total.median_minutes)}, "
+        f"mean {_number(total.mean_minutes)}.\n"
+        f"{count(total.false_alerts, 'false alert')} in {24 * total.quiet_days:.1f} hours without "
+        f"fire: {_number(total.false_per_day)} a camera-day, and with 95% confidence at most "
+        f"{_number(total.false_per_day_at_most)}."
+    )
+
+
+def _print_sweep(result: Replay) -> None:
+    print("\nthreshold  found  median minutes  false alerts  a camera-day  other alerts")
+    for threshold, row in result.sweep().items():
+        print(
+            f"{threshold:9.2f}{f'{row.found}/{row.fires}':>7}{_number(row.median_minutes):>16}"
+            f"{row.false_alerts:14}{_number(row.false_per_day):>14}{row.other_alerts:14}"
+        )

@@ -1,0 +1,96 @@
+"""Watch cameras, and send one alert for each fire."""
+
+import argparse
+import contextlib
+import json
+import math
+import time
+from pathlib import Path
+
+from firesight import _core
+from firesight.cli import hardware
+from firesight.cli.text import count, printable
+from firesight.detector import load_detector
+from firesight.watch import CameraStatus, Message, Watcher, WatchStatus, read_messages
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("config", metavar="CAMERAS.toml", help="the cameras and webhooks")
+    add("--model", metavar="M", help="a file, folder or hub name, in place of the file's")
+    add("--seconds", type=float, default=math.inf, metavar="N", help="stop after this time")
+    add("--once", action="store_true", help="end a folder with the pictures that it has")
+    add("--check", action="store_true", help="only read the file")
+    add("--export", metavar="DIR", help="only write the stored messages and pictures there")
+    add("-q", "--quiet", action="store_true", help="print messages and faults, but not states")
+    hardware.add_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from firesight._watch import WatchConfig
+
+    config = WatchConfig(options.config)
+    cameras = count(len(config.cameras), "camera")
+    if options.check:
+        print(printable(f"{options.config}: {cameras}, no fault found."))
+        return 0
+    if options.export:
+        return _export(config.store, Path(options.export))
+    detector = load_detector(options.model or config.model or None, **hardware.settings(options))
+    with Watcher(options.config, detector) as watcher:
+        page = f" Status: {watcher.url}" if watcher.url else ""
+        _say(f"Watching {cameras}. Store: {watcher.store}.{page}")
+        # Being stopped is how a watch ends.
+        with contextlib.suppress(KeyboardInterrupt):
+            watcher.run(
+                seconds=options.seconds,
+                once=options.once,
+                on_message=_tell,
+                on_state=None if options.quiet else _change,
+                on_status=_Faults().report,
+            )
+        status = watcher.status()
+    unsent = sum(hook.waiting for hook in status.webhooks)
+    _say(f"Stopped. Deliveries that wait for the next start: {unsent}.")
+    unread = any(each.errors and each.state == "ended" for each in status.cameras.values())
+    return 1 if unread or status.unstored else 0
+
+
+def _say(line: str) -> None:
+    """A log on a full disk must not end the watch."""
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    with contextlib.suppress(OSError):
+        print(stamp, printable(line), flush=True)
+
+
+def _tell(message: Message) -> None:
+    _say(f"{'ALERT' if message.kind == 'start' else message.kind} {message.summary}")
+
+
+def _change(camera: CameraStatus) -> None:
+    _say(f"{camera.name} is {camera.state}" + (f": {camera.cause}" if camera.cause else ""))
+
+
+class _Faults:
+    """Says when the store or a webhook starts or stops failing."""
+
+    def __init__(self) -> None:
+        self._causes: dict[str, str] = {}
+
+    def report(self, status: WatchStatus) -> None:
+        causes = {"the store": status.store_error} | {h.name: h.cause for h in status.webhooks}
+        for name, cause in causes.items():
+            if cause != self._causes.get(name, ""):
+                _say(f"{name} fails: {cause}" if cause else f"{name} works again")
+        self._causes = causes
+
+
+def _export(store: Path, folder: Path) -> int:
+    messages = read_messages(store)
+    lines = "".join(json.dumps(message.fields) + "\n" for message in messages)
+    _core.write_file(folder / "messages.jsonl", lines.encode())
+    for message in messages:
+        if message.jpeg:
+            _core.write_file(folder / f"{message.id}.jpg", message.jpeg)
+    print(printable(f"Wrote {count(len(messages), 'message')} to {folder}"))
+    return 0

@@ -1,0 +1,162 @@
+"""The watcher's logic over stored sequences."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from firesight._core import Dataset, UsageError
+from firesight.datasets import Labels, OnProgress, as_dataset
+from firesight.detector import Detector, load_detector
+from firesight.hub import StrPath
+from firesight.settings import apply_settings
+
+if TYPE_CHECKING:
+    from firesight._watch import ConfirmOptions, Recording, ReplayedFire
+
+SWEEP = tuple(round(0.05 * step, 2) for step in range(2, 19))
+
+
+class Alert(NamedTuple):
+    time: float  #: Seconds since 1970.
+    xyxy: tuple[float, float, float, float]
+    score: float
+
+
+@dataclass(frozen=True)
+class ReplayedSequence:
+    name: str
+    burns: bool  #: Whether its names give an ignition.
+    minutes_to_alert: float | None  #: None for a miss.
+    false_alerts: int  #: Before ignition.
+    other_alerts: int  #: After it: off the plume, or a second one for it.
+    quiet_seconds: float
+    alerts: list[Alert]
+    errors: list[str]  #: Frames that could not be read.
+
+
+class ReplaySummary(NamedTuple):
+    fires: int
+    found: int
+    false_alerts: int
+    other_alerts: int
+    median_minutes: float  #: Of the fires that were found.
+    mean_minutes: float
+    quiet_days: float
+    false_per_day: float  #: For one camera.
+    false_per_day_at_most: float  #: With 95% confidence.
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    sequences: list[ReplayedSequence]
+    summary: ReplaySummary
+    threshold: float
+    _recordings: list[Recording] = field(repr=False)
+    _options: ConfirmOptions = field(repr=False)
+    _plumes: Dataset | None = field(repr=False)
+
+    @property
+    def minutes_to_alert(self) -> float | None:
+        """None for a miss. Of several sequences, the median over those found."""
+        return self.summary.median_minutes if self.summary.found else None
+
+    @property
+    def false_alerts(self) -> int:
+        return self.summary.false_alerts
+
+    def sweep(self, thresholds: Iterable[float] = SWEEP) -> dict[float, ReplaySummary]:
+        """What other thresholds would have given, without searching again."""
+        options = self._options.copy()
+        summaries = {}
+        for threshold in thresholds:
+            options.threshold = threshold
+            summaries[threshold] = _score(self._recordings, options, self._plumes).summary
+        return summaries
+
+    def save(self, path: StrPath) -> None:
+        """Keep the detections, which `replay` takes in place of the sequences."""
+        from firesight import _watch
+
+        _watch.save_recordings(path, self._recordings)
+
+
+def replay(
+    sequences: StrPath | Iterable[StrPath],
+    detector: Detector | None = None,
+    *,
+    boxes: Labels | None = None,
+    config: StrPath | None = None,
+    camera: str | None = None,
+    progress: OnProgress = None,
+    **settings: object,
+) -> Replay:
+    """Run folders of frames, video files or saved detections (.json) through the watcher's logic.
+
+    With `boxes`, an alert counts only on the labelled plume. `config` and `camera` take a camera's
+    settings and masks from a watcher's file. `settings` are `threshold`, `confirm_seconds` and
+    `end_seconds`.
+    """
+    from firesight import _watch
+
+    options, tile, model = _watch.ConfirmOptions(), 0, None
+    if config is not None or camera is not None:
+        options, tile, model = _camera_settings(config, camera)
+    apply_settings(settings, options)
+    options.check()
+    plumes = None if boxes is None else as_dataset(boxes)
+    recordings = []
+    for path in [sequences] if isinstance(sequences, str | os.PathLike) else sequences:
+        if is_saved(path):
+            recordings += _watch.load_recordings(path)
+        else:
+            detector = detector or load_detector(model)
+            recordings.append(_watch.record(detector._native, path, tile, progress))
+    if not recordings:
+        raise UsageError("there is no sequence to replay")
+    return _score(recordings, options, plumes)
+
+
+def is_saved(path: StrPath) -> bool:
+    return Path(path).suffix.lower() == ".json"
+
+
+def _camera_settings(
+    config: StrPath | None, camera: str | None
+) -> tuple[ConfirmOptions, int, str | None]:
+    from firesight import _watch
+
+    if config is None:
+        raise UsageError("a camera's settings come from a watcher's file; name that too")
+    settings = _watch.WatchConfig(config)
+    cameras = settings.cameras
+    name = next(iter(cameras)) if camera is None and len(cameras) == 1 else camera
+    if name is None or name not in cameras:
+        raise UsageError(f"{config}: name one of its cameras: {', '.join(cameras)}")
+    return *cameras[name], settings.model or None
+
+
+def _score(recordings: list[Recording], options: ConfirmOptions, plumes: Dataset | None) -> Replay:
+    from firesight import _watch
+
+    fires = [_watch.replay(recording, options, plumes) for recording in recordings]
+    sequences = list(map(_sequence, recordings, fires))
+    threshold = recordings[0].threshold if options.threshold is None else options.threshold
+    summary = ReplaySummary(*_watch.summarise(fires))
+    return Replay(sequences, summary, threshold, recordings, options, plumes)
+
+
+def _sequence(recording: Recording, fire: ReplayedFire) -> ReplayedSequence:
+    return ReplayedSequence(
+        recording.name,
+        fire.burns,
+        fire.minutes_to_alert,
+        fire.false_alerts,
+        fire.other_alerts,
+        fire.quiet_seconds,
+        [Alert(*alert) for alert in fire.alerts],
+        recording.errors,
+    )

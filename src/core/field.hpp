@@ -1,0 +1,32 @@
+/// One number for each pixel.
+#pragma once
+
+#include <Eigen/Core>
+
+#include "core/random.hpp"
+#include "firesight/image.hpp"
+
+namespace firesight {
+
+using Field = Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+inline Size size_of(const Field& field) {
+  return {static_cast<int>(field.cols()), static_cast<int>(field.rows())};
+}
+
+/// The mean of the three colours.
+Field brightness(const ImageView& image);
+/// Means of 2 x 2 values. An odd last row or column is left out, unless it is the only one.
+Field halved(const Field& field);
+/// Bilinear, after halving where it shrinks by more than two.
+Field resized(const Field& field, Size size);
+/// Weights of 1, 2, 1 along both axes.
+Field blurred(const Field& field);
+/// 0 below `low`, 1 above `high`, and smooth between.
+Field ramp(const Field& field, double low, double high);
+
+/// Smooth noise around 0, mostly within 1 of it, with detail from `cells` down to single pixels.
+/// Each finer octave has `roughness` times the strength of the last.
+Field noise(Size size, Size cells, double roughness, Random& random);
+
+}  // namespace firesight

@@ -1,0 +1,45 @@
+/// Draws the whole frames that training samples are cut from: real ones, with what the options
+/// paint on them, and with what changed since an earlier frame.
+#pragma once
+
+#include "core/staging/staging.hpp"
+#include "firesight/sequence.hpp"
+#include "nn/training_data.hpp"
+
+namespace firesight {
+
+struct Scene {
+  Image image;
+  std::optional<Image> change;
+  Detections objects;
+  std::string source;
+};
+
+class Scenes {
+ public:
+  /// The arguments must outlive it.
+  Scenes(const std::vector<Dataset>& sets, const TrainOptions& options,
+         const ImageLoader& load_image);
+
+  /// By the sets' weights. With `paired`, images that have earlier frames come more often.
+  [[nodiscard]] ImageInSet draw(Random& random, bool paired = false) const;
+  [[nodiscard]] Scene plain(ImageInSet source) const;
+  [[nodiscard]] Scene stage(ImageInSet source, bool paired, Random& random) const;
+  [[nodiscard]] Image load(ImageInSet source) const;
+  [[nodiscard]] const std::vector<ImageInSet>& empty_images() const { return empty_images_; }
+
+ private:
+  [[nodiscard]] Image earlier_frame(const Scene& scene, ImageInSet source, Random& random) const;
+  [[nodiscard]] std::optional<Box> transplant(Stage& stage, Random& random) const;
+
+  const std::vector<Dataset>& sets_;
+  const AugmentOptions& augment_;
+  const ImageLoader& load_image_;
+  EarlierFrames earlier_;
+  std::vector<double> cumulative_weights_;
+  std::vector<ImageInSet> empty_images_;
+  /// Frames with boxes, each with the last one before it that has none.
+  std::vector<std::pair<ImageInSet, ImageInSet>> real_plumes_;
+};
+
+}  // namespace firesight

@@ -1,0 +1,228 @@
+#include "firesight/watcher.hpp"
+
+#include "core/ordered_pool.hpp"
+#include "core/wait.hpp"
+#include "watch/courier.hpp"
+#include "watch/station.hpp"
+#include "watch/status_server.hpp"
+
+namespace firesight {
+namespace {
+
+constexpr double kTickSeconds = 0.1;
+constexpr double kTidySeconds = 5;
+constexpr size_t kLongestName = 200;
+
+template <class Named>
+std::vector<std::string> names_of(const std::vector<Named>& all, const char* what) {
+  std::set<std::string> names;
+  for (const Named& each : all) {
+    if (!names.insert(each.name).second)
+      fail<UsageError>("two {} are called \"{}\"", what, each.name);
+  }
+  return {names.begin(), names.end()};
+}
+
+}  // namespace
+
+void FrameSource::idle(double seconds, const std::stop_token& stop) { wait_seconds(seconds, stop); }
+
+const std::vector<std::string>& camera_state_names() {
+  static const std::vector<std::string> names{"starting",    "clear",   "suspect",   "smoke",
+                                              "night",       "ended",   "obscured",  "frozen",
+                                              "undecodable", "offline", "unsearched"};
+  return names;
+}
+
+void Camera::check() const {
+  if (name.empty() || name.size() > kLongestName ||
+      std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+    fail<UsageError>("a camera's name must be one line of 1 to {} bytes", kLongestName);
+  }
+  check_range("interval_seconds", interval_seconds, 0.01, 600);
+  check_range("timeout_seconds", timeout_seconds, 0.01, 600);
+  DetectOptions{.tile = tile}.check();
+  confirm.check();
+}
+
+void WatchOptions::check() const {
+  if (!listen.empty()) static_cast<void>(Address(listen));
+  check_range("keep_days", keep_days, 0, 36500);
+  check_range("max_megabytes", max_megabytes, 1, 1e9);
+  check_range("blind_seconds", blind_seconds, 0, 1e9);
+}
+
+class Watcher::State {
+ public:
+  State(std::shared_ptr<const Detector> detector, std::vector<Camera> cameras,
+        const WatchOptions& options, WatchServices services)
+      : detector_(std::move(detector)),
+        services_(std::move(services)),
+        plan_(detector_->info().threads, std::ssize(cameras)),
+        store_(options, names_of(services_.sinks, "sinks")),
+        shared_{*detector_,
+                services_,
+                options.blind_seconds,
+                plan_.threads_each,
+                [this](Station& station) { queue(station); },
+                [this](Entry entry) { write(std::move(entry)); }} {
+    const std::map<std::string, std::string> memories = store_.memories();
+    for (Camera& camera : cameras) {
+      const auto known = memories.find(camera.name);
+      stations_.emplace_back(std::move(camera),
+                             known == memories.end() ? Memory{} : to_memory(known->second),
+                             shared_);
+    }
+    for (const AlertSink& sink : services_.sinks) couriers_.emplace_back(sink, store_, bell_);
+    if (!options.listen.empty())
+      server_.emplace(Address(options.listen), store_, [this] { return status(); });
+  }
+
+  void run(const std::stop_token& stop, const WatchCallbacks& callbacks, bool once) {
+    const std::unique_lock running(running_, std::try_to_lock);
+    if (!running) fail<UsageError>("this watcher is already running");
+    const Crew crew(*this, once);
+    double tidied = steady_seconds();
+    for (bool last = false; !last;) {
+      last = !wait_seconds(kTickSeconds, stop) || finished();
+      report(callbacks);
+      if (steady_seconds() - tidied < kTidySeconds) continue;
+      store_.tidy();
+      tidied = steady_seconds();
+    }
+  }
+
+  [[nodiscard]] WatchStatus status() const {
+    WatchStatus status;
+    for (const Station& station : stations_) status.cameras.push_back(station.status());
+    for (const Courier& courier : couriers_) status.sinks.push_back(courier.status());
+    store_.report(status);
+    return status;
+  }
+
+  [[nodiscard]] std::string url() const { return server_ ? server_->url() : ""; }
+
+ private:
+  /// The threads of one run. When it ends, however that is, they stop and the cameras are saved.
+  class Crew {
+   public:
+    Crew(State& state, bool once) : state_(state) {
+      for (Courier& courier : state.couriers_) start([&](const auto& stop) { courier.run(stop); });
+      for (int i = 0; i < state.plan_.workers; ++i)
+        start([&](const auto& stop) { state.search(stop); });
+      if (state.services_.second_opinion) {
+        start([&](const auto& stop) {
+          gather_opinions(state.services_, state.store_, state.bell_, state.shared_.write, stop);
+        });
+      }
+      // Many cameras start one after another, and so stay spread over their interval.
+      const auto count = static_cast<double>(state.stations_.size());
+      double index = 0;
+      for (Station& station : state.stations_) {
+        const double delay = index++ * std::min(0.12, station.camera().interval_seconds / count);
+        start([&station, delay, once](const auto& stop) { station.read(delay, once, stop); });
+      }
+    }
+    Crew(const Crew&) = delete;
+    Crew& operator=(const Crew&) = delete;
+    ~Crew() {
+      for (std::jthread& thread : threads_) thread.request_stop();
+      threads_.clear();
+      for (Station& station : state_.stations_) station.save();
+    }
+
+   private:
+    void start(std::function<void(std::stop_token)> work) {
+      threads_.emplace_back(std::move(work));
+    }
+
+    State& state_;
+    std::vector<std::jthread> threads_;
+  };
+
+  void queue(Station& station) {
+    const std::scoped_lock lock(mutex_);
+    ready_.push_back(&station);
+    queued_.notify_one();
+  }
+
+  void search(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      std::unique_lock lock(mutex_);
+      if (!queued_.wait(lock, stop, [&] { return !ready_.empty(); })) return;
+      Station& station = *ready_.front();
+      ready_.pop_front();
+      lock.unlock();
+      station.search();
+    }
+  }
+
+  void write(Entry entry) {
+    const std::vector<Message> messages = entry.messages;
+    store_.write(std::move(entry));
+    if (messages.empty()) return;
+    bell_.ring();
+    const std::scoped_lock lock(mutex_);
+    news_.insert(news_.end(), messages.begin(), messages.end());
+  }
+
+  void report(const WatchCallbacks& callbacks) {
+    for (Station& station : stations_) {
+      const std::optional<CameraStatus> changed = station.review();
+      if (changed && callbacks.on_state) callbacks.on_state(*changed);
+    }
+    std::unique_lock lock(mutex_);
+    const std::vector<Message> news = std::exchange(news_, {});
+    lock.unlock();
+    for (const Message& message : news) {
+      if (callbacks.on_message) callbacks.on_message(message);
+    }
+    if (callbacks.progress) callbacks.progress({"watch", 0, 0, {}});
+  }
+
+  [[nodiscard]] bool finished() const {
+    return std::ranges::all_of(stations_, &Station::finished) &&
+           !(services_.second_opinion && store_.without_opinion()) &&
+           std::ranges::all_of(couriers_, &Courier::settled);
+  }
+
+  std::shared_ptr<const Detector> detector_;
+  WatchServices services_;
+  ThreadPlan plan_;
+  Store store_;
+  Bell bell_;
+  Station::Shared shared_;
+  std::deque<Station> stations_;
+  std::deque<Courier> couriers_;
+
+  std::mutex running_, mutex_;
+  std::condition_variable_any queued_;
+  std::deque<Station*> ready_;  ///< Each at most once, so that no camera starves another.
+  std::vector<Message> news_;
+  std::optional<StatusServer> server_;  // last, so that it stops first
+};
+
+Watcher::Watcher(std::shared_ptr<const Detector> detector, std::vector<Camera> cameras,
+                 const WatchOptions& options, WatchServices services) {
+  options.check();
+  if (!detector || names_of(cameras, "cameras").empty())
+    fail<UsageError>("a watcher needs a detector and a camera");
+  for (const Camera& camera : cameras) {
+    camera.check();
+    if (!camera.source) fail<UsageError>("the camera \"{}\" has no source", camera.name);
+  }
+  state_ = std::make_unique<State>(std::move(detector), std::move(cameras), options,
+                                   std::move(services));
+}
+
+Watcher::~Watcher() = default;
+
+void Watcher::run(const std::stop_token& stop, const WatchCallbacks& callbacks, bool once) {
+  state_->run(stop, callbacks, once);
+}
+
+WatchStatus Watcher::status() const { return state_->status(); }
+
+std::string Watcher::url() const { return state_->url(); }
+
+}  // namespace firesight
