@@ -110,3 +110,11 @@ def coco(data):
         pytest.skip(str(error))
     photos = ["no_fire/no_fire_007.jpg", "building_fire/building_fire_002.jpg"]
     return model, [fs.read_image(data / "scenes" / name) for name in photos]
+
+
+@pytest.fixture
+def site():
+    from camera_mocks import Site
+
+    with Site() as server:
+        yield server
