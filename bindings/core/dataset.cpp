@@ -91,6 +91,8 @@ void bind_dataset(py::module_& m) {
                                  paths.append(self.path_of(image));
                                return paths;
                              })
+      .def_property_readonly("fingerprint",
+                             [](const Dataset& self) { return fingerprint({&self}); })
       .def_property_readonly("box_counts",
                              [](const Dataset& self) {
                                py::list counts;

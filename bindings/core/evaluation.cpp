@@ -71,9 +71,9 @@ void bind_times(py::module_& m) {
           for (const auto& [name, minutes, alarms] : rows) fires.push_back({name, minutes, alarms});
           const TimeSummary all = summarise_times(fires, miss_minutes);
           return py::dict("found"_a = all.found, "mean"_a = all.mean, "deviation"_a = all.deviation,
-                          "median"_a = all.median, "within_3"_a = all.within_3,
-                          "within_5"_a = all.within_5, "cdf"_a = all.cdf,
-                          "false_alarms"_a = all.false_alarms);
+                          "mean_interval"_a = all.mean_interval, "median"_a = all.median,
+                          "within_3"_a = all.within_3, "within_5"_a = all.within_5,
+                          "cdf"_a = all.cdf, "false_alarms"_a = all.false_alarms);
         });
 }
 

@@ -76,6 +76,7 @@ PYBIND11_MODULE(_core, m) {
   firesight::python::bind_errors(m);
   firesight::python::bind_detector(m);
   firesight::python::bind_own_detector(m);
+  firesight::python::bind_change(m);
   firesight::python::bind_dataset(m);
   firesight::python::bind_evaluation(m);
   firesight::python::bind_svdd(m);

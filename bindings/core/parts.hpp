@@ -11,6 +11,7 @@ template <class Number>
 using Packed = py::array_t<Number, py::array::c_style | py::array::forcecast>;
 
 void bind_own_detector(py::module_& m);
+void bind_change(py::module_& m);
 void bind_dataset(py::module_& m);
 void bind_evaluation(py::module_& m);
 void bind_svdd(py::module_& m);

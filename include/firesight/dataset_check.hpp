@@ -43,4 +43,7 @@ FIRESIGHT_API DataCheck check_datasets(const std::vector<Dataset>& sets,
                                        const ImageLoader& load_image = {},
                                        const ProgressCallback& progress = {});
 
+/// Changes with any file name, box or class name, but not when the folder moves.
+FIRESIGHT_API std::string fingerprint(const std::vector<const Dataset*>& sets);
+
 }  // namespace firesight

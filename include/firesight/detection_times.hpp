@@ -21,6 +21,7 @@ struct FireTime {
 struct TimeSummary {
   int64_t fires = 0, found = 0;
   double mean = 0, deviation = 0, median = 0;  ///< Minutes. The deviation divides by n - 1.
+  std::pair<double, double> mean_interval;     ///< 95%, over resamplings of the fires.
   double within_3 = 0, within_5 = 0;           ///< Shares found in at most so many minutes.
   std::vector<std::pair<double, double>> cdf;  ///< Minutes, and the share found by then.
   std::optional<int64_t> false_alarms;         ///< In all. Unset unless known for every fire.

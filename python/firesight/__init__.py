@@ -31,7 +31,9 @@ from firesight.detector import Detections, Detector, FrameResult, load_detector
 from firesight.evaluation import evaluate, report
 from firesight.flame import FlameDetector, Flames
 from firesight.flame_evaluation import FlameReport, evaluate_flame
-from firesight.images import read_image, render_scene, write_image
+from firesight.grid import benchmark
+from firesight.grid_tables import Benchmark
+from firesight.images import change_between, read_image, render_scene, write_image
 from firesight.models import load_model
 from firesight.replays import Replay, replay
 from firesight.reports import Report
@@ -55,6 +57,7 @@ else:
 __all__ = [
     "Annotator",
     "Attention",
+    "Benchmark",
     "Cluster",
     "DataCheck",
     "Dataset",
@@ -78,6 +81,8 @@ __all__ = [
     "__version__",
     "annotate",
     "attend",
+    "benchmark",
+    "change_between",
     "check_datasets",
     "configure",
     "evaluate",

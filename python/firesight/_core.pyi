@@ -52,6 +52,7 @@ class Dataset:
     num_images: int
     num_boxes: int
     paths: list[Path]
+    fingerprint: str
     box_counts: list[int]
     scenes: set[str]
     notes: dict[str, int]
@@ -83,6 +84,10 @@ class Evaluation:
 def redact(url: str, /) -> str: ...
 def load_dataset(path: _Path, images: _Path | None = None) -> Dataset: ...
 def load_predictions(path: _Path, truth: Dataset, threads: int) -> Predictions: ...
+def align(frame: NDArray[np.uint8], earlier: NDArray[np.uint8], /) -> tuple[bool, float, float]: ...
+def change_between(
+    frame: NDArray[np.uint8], earlier: NDArray[np.uint8], /
+) -> NDArray[np.uint8] | None: ...
 def own_detector(
     class_names: list[str],
     threshold: float,

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unittest import mock
 
 from firesight._core import UsageError
 
@@ -61,12 +62,7 @@ class Cluster:
             yield ray
             return
         if self.address is None:
-            ray.init(
-                "local",
-                include_dashboard=False,
-                _node_ip_address="127.0.0.1",
-                logging_level="ERROR",
-            )
+            _start_on_loopback(ray)
         else:
             try:
                 ray.init(self.address, logging_level="ERROR")
@@ -78,6 +74,18 @@ class Cluster:
             yield ray
         finally:
             ray.shutdown()
+
+
+def _start_on_loopback(ray: Any) -> None:
+    """Ray runs any code that is sent to it, and on Linux it listens everywhere, even when it is
+    given a loopback address. Only its switch for clusters, whatever its name says, stops that."""
+    from ray._private import ray_constants
+
+    with (
+        mock.patch.dict(os.environ, {ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0"}),
+        mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+    ):
+        ray.init("local", include_dashboard=False, logging_level="ERROR")
 
 
 class _Worker:

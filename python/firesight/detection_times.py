@@ -31,6 +31,7 @@ class DetectionTimes(Result):
     found: int
     mean: float
     deviation: float
+    mean_interval: tuple[float, float]  #: 95%, over resamplings of the fires.
     median: float
     within_3: float
     within_5: float

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
+from firesight import _core
 from firesight._core import Error, UsageError
 from firesight.hub import StrPath
 
@@ -96,3 +97,11 @@ def _from_pillow(picture: "PIL.Image.Image") -> Pixels:
         white = Image.new("RGBA", upright.size, "white")
         upright = Image.alpha_composite(white, upright.convert("RGBA"))
     return np.asarray(upright.convert("RGB"))
+
+
+def change_between(frame: Picture, earlier: Picture) -> Pixels | None:
+    """What a model sees of time: half the size, and grey where nothing changed.
+
+    Shake and exposure are taken out. None for another view, or for the same picture again.
+    """
+    return _core.change_between(read_image(frame), read_image(earlier))

@@ -4,10 +4,10 @@
 
 #include <numeric>
 
-#include "core/checksum.hpp"
 #include "core/fail.hpp"
 #include "core/ordered_pool.hpp"
 #include "core/text.hpp"
+#include "firesight/dataset_check.hpp"
 
 namespace firesight {
 namespace {
@@ -146,21 +146,11 @@ int64_t TrainingData::training_images() const {
 }
 
 std::string TrainingData::fingerprint() const {
-  Checksum sum;
+  std::vector<const Dataset*> all;
   for (const auto* sets : {&training, &validation}) {
-    for (const Dataset& data : *sets) {
-      sum.add(std::to_string(data.num_images()));
-      for (const LabelledImage& image : data.images) {
-        sum.add(image.file_name);
-        for (const Annotation& label : image.annotations) {
-          const CocoBox& box = label.box;
-          sum.add(fmt::format("{:a}{:a}{:a}{:a}{}", box.x, box.y, box.width, box.height,
-                              class_names[label.label]));
-        }
-      }
-    }
+    for (const Dataset& data : *sets) all.push_back(&data);
   }
-  return sum.text();
+  return firesight::fingerprint(all);
 }
 
 }  // namespace firesight

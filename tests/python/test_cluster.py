@@ -28,7 +28,13 @@ def test_detectors_pickle(detector, scene):
 
 @pytest.mark.parametrize(
     "rows",
-    [None, [(1, 2, 3, 4)], [((0, 0, 1, 1), 90, 0)], [((0, 0, 1, 1), 0.9, 1)], [((5, 5, 1, 1), 0.9, 0)]],
+    [
+        None,
+        [(1, 2, 3, 4)],
+        [((0, 0, 1, 1), 90, 0)],
+        [((0, 0, 1, 1), 0.9, 1)],
+        [((5, 5, 1, 1), 0.9, 0)],
+    ],
 )
 def test_wrong_boxes_from_a_subclass_are_refused(rows):
     class Wrong(fs.Detector):
@@ -70,7 +76,18 @@ def test_two_ray_workers_give_what_detect_does_though_one_is_killed(detect, tmp_
     assert any(row["boxes"] for row in alone.rows)
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
     detector = Mortal(fs.load_detector(threads=1), tmp_path)
-    summary = detector.scan("in", jsonl="ray.jsonl", cluster=fs.Cluster(workers=2))
+    hosts = set()
+
+    def note_listeners(_):
+        import psutil
+
+        ours = {os.getpid(), *(child.pid for child in psutil.Process().children(recursive=True))}
+        sockets = psutil.net_connections()
+        hosts.update(s.laddr.ip for s in sockets if s.status == "LISTEN" and s.pid in ours)
+
+    cluster = fs.Cluster(workers=2)
+    summary = detector.scan("in", jsonl="ray.jsonl", cluster=cluster, on_result=note_listeners)
+    assert {host.removeprefix("::ffff:") for host in hosts} == {"127.0.0.1"}
     assert (summary.frames, summary.errors) == (11, 1)
     assert Path("ray.jsonl").read_text() == alone.text
     assert Path("killed").exists()

@@ -59,7 +59,10 @@ def test_a_camera_that_is_down_is_asked_less_often_and_reported(site, tmp_path):
     with watching(config):
         site.modes.clear()
         until(lambda: len(site.received) == 2)
-    assert [(m["camera"], m["kind"]) for m in site.received] == [("down", "blind"), ("down", "seeing")]
+    assert [(m["camera"], m["kind"]) for m in site.received] == [
+        ("down", "blind"),
+        ("down", "seeing"),
+    ]
 
 
 def test_one_fire_is_one_event_with_start_updates_and_end(site, tmp_path):
@@ -71,7 +74,11 @@ def test_one_fire_is_one_event_with_start_updates_and_end(site, tmp_path):
         site.modes["ridge"] = "clear"
         until(lambda: "end" in site.kinds())
     start, *updates, end = site.received
-    assert (start["kind"], {m["kind"] for m in updates}, end["kind"]) == ("start", {"update"}, "end")
+    assert (start["kind"], {m["kind"] for m in updates}, end["kind"]) == (
+        "start",
+        {"update"},
+        "end",
+    )
     assert len({message["event"]["id"] for message in site.received}) == 1
     assert start["event"]["xyxy"] == list(FIRE)
     assert start["event"]["bearing"] == pytest.approx(90 - np.degrees(np.arctan(10 / 80)), abs=0.01)
@@ -163,7 +170,9 @@ def test_the_flame_detector_watches_a_video_from_the_command_line(cli, tmp_path)
     raw = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "160x120", "-r", "10", "-i", "-"]
     subprocess.run(["ffmpeg", "-v", "error", *raw, "-c:v", "ffv1", "v.mkv"], input=frames.tobytes())
     reds = np.random.default_rng(0).integers((240, 0, 0), (256, 12, 12), (300, 3)).astype(np.uint8)
-    fs.FlameDetector.fit(pixels=np.vstack([reds, [[255, 0, 0]] * 100]).astype(np.uint8)).save("f.st")
+    fs.FlameDetector.fit(pixels=np.vstack([reds, [[255, 0, 0]] * 100]).astype(np.uint8)).save(
+        "f.st"
+    )
     config = toml(tmp_path / "c.toml", [{"name": "=a", "source": "v.mkv"}], model="f.st")
     for alerts in (1, 0):
         result = cli("watch", config)
@@ -183,7 +192,10 @@ def test_a_second_opinion_is_attached_and_delays_nothing(site, tmp_path):
         until(lambda: site.kinds() == ["start", "opinion"])
         assert watcher.status().cameras["a"].open_events == 1
     start, answer = site.received
-    assert (answer["opinion"], answer["event"]["id"]) == ("A <b>barbecue</b>.", start["event"]["id"])
+    assert (answer["opinion"], answer["event"]["id"]) == (
+        "A <b>barbecue</b>.",
+        start["event"]["id"],
+    )
     assert start["picture"] in str(site.questions[-1])
 
 

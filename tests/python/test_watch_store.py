@@ -33,7 +33,9 @@ def kill(process):
 
 
 def starts(messages):
-    return sorted(camera for _, camera in {(m["id"], m["camera"]) for m in messages if m["kind"] == "start"})
+    return sorted(
+        camera for _, camera in {(m["id"], m["camera"]) for m in messages if m["kind"] == "start"}
+    )
 
 
 def drained(watcher):
@@ -161,7 +163,10 @@ def test_an_alert_goes_out_even_when_the_store_cannot_take_it(site, tmp_path):
 
 def test_a_store_has_one_watcher_and_a_version(site, tmp_path):
     config = toml(tmp_path / "c.toml", [site.camera("a")])
-    with fs.Watcher(config, RedSquares()) as watcher, pytest.raises(fs.Error, match="another watch"):
+    with (
+        fs.Watcher(config, RedSquares()) as watcher,
+        pytest.raises(fs.Error, match="another watch"),
+    ):
         fs.Watcher(config, RedSquares())
     with contextlib.closing(sqlite3.connect(file := watcher.store / "alerts.sqlite")) as database:
         database.execute("PRAGMA user_version = 2")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from firesight import _core
-from firesight.cli import data, detect, evaluate, export, flame, replay, train, watch
+from firesight.cli import benchmark, data, detect, evaluate, export, flame, replay, train, watch
 
 INTERRUPTED = 130
 
@@ -62,6 +62,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         "replay": replay,
         "train": train,
         "eval": evaluate,
+        "benchmark": benchmark,
         "export": export,
         "data": data,
         "flame": flame,

@@ -23,6 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--images", metavar="DIR", help="where the pictures lie, if not nearby")
     add("--split", metavar="NAME", help="of TRUTH (default: val, else test, else all)")
     add("--negatives", metavar="DATA", help="more images without boxes, such as a folder")
+    add(
+        "--earlier",
+        nargs="*",
+        metavar="DATA",
+        help="give the model earlier frames, from TRUTH and these",
+    )
     add("--config", choices=CONFIGURATIONS, help="sc and sce fold all classes into one")
     add("--threshold", type=float, metavar="T", help="for alarms (default: the model's, or 0.5)")
     add("--iou", type=float, default=usual.iou, help="for the confusion (default: %(default)s)")
@@ -74,6 +80,7 @@ def _score(options: argparse.Namespace, bars: Bars) -> Result:
         options.results or _detector(options.model, options),
         against=against,
         negatives=options.negatives,
+        earlier=options.earlier,
         configuration=options.config,
         progress=bars,
         **{name: value for name in names if (value := getattr(options, name)) is not None},

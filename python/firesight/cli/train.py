@@ -44,6 +44,10 @@ _AUGMENTATION = {
     "colour": "strength of colour changes",
     "mosaic": "share of samples made of four images",
     "blend": "share of samples seen through an image without boxes",
+    "paired": "share of samples with an earlier frame, for a model that takes one",
+    "plumes": "share of fixed cameras' empty frames that get a rendered plume",
+    "transplants": "and that get a real plume from another frame",
+    "weather": "share of images that get cloud shadows, and fog if they are empty",
 }
 
 
@@ -63,6 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("model").add_argument
     add("--form", choices=_FORMS, help="light and standard are RetinaNets (default: light)")
     add("--backbone", choices=["resnet18", "resnet50", "resnet101"], help="default: the form's")
+    add("--reference", action="store_true", help="the light form also looks at an earlier frame")
     add("--dc5", action="store_true", help="dilate the last stage of DETR's backbone")
     for name, meaning in _LAYOUT.items():
         add("--" + name.replace("_", "-"), type=hardware.whole, metavar="N", help=meaning)
@@ -130,13 +135,14 @@ def _architecture(options: argparse.Namespace) -> "Architecture | None":
     from firesight.nn import Architecture
 
     changes = {name: value for name in _LAYOUT if (value := getattr(options, name)) is not None}
+    changes |= {"reference": True} if options.reference else {}
     changes |= {"dilated": True} if options.dc5 else {}
     if not (options.form or options.backbone or changes):
         return None
     if options.transfer and not options.form:
         raise UsageError("give --form too, to change the layout of a transfer")
     shape = Architecture(options.form or "light", options.backbone or "")
-    if shape.network != "detr" and changes.keys() - {"short_side", "long_side"}:
+    if shape.network != "detr" and changes.keys() - {"short_side", "long_side", "reference"}:
         raise UsageError("queries, layers and --dc5 need a DETR: give --form")
     for name, value in changes.items():
         setattr(shape, name, value)

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "core/checksum.hpp"
 #include "core/ordered_pool.hpp"
 #include "core/parallel.hpp"
 #include "firesight/look.hpp"
@@ -191,6 +192,22 @@ DataCheck check_datasets(const std::vector<Dataset>& sets, const ImageLoader& lo
     }
   }
   return result;
+}
+
+std::string fingerprint(const std::vector<const Dataset*>& sets) {
+  Checksum sum;
+  for (const Dataset* data : sets) {
+    sum.add(std::to_string(data->num_images()));
+    for (const LabelledImage& image : data->images) {
+      sum.add(image.file_name);
+      for (const Annotation& label : image.annotations) {
+        const CocoBox& box = label.box;
+        sum.add(fmt::format("{:a}{:a}{:a}{:a}{}", box.x, box.y, box.width, box.height,
+                            data->class_names.at(label.label)));
+      }
+    }
+  }
+  return sum.text();
 }
 
 }  // namespace firesight

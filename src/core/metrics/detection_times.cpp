@@ -5,9 +5,26 @@
 #include <numeric>
 
 #include "core/data/table.hpp"
+#include "core/random.hpp"
 #include "core/text.hpp"
 
 namespace firesight {
+namespace {
+
+std::pair<double, double> mean_interval(const std::vector<double>& times) {
+  constexpr size_t kRounds = 1000;
+  if (times.size() < 2) return {std::nan(""), std::nan("")};
+  Random random(0);
+  std::vector<double> means(kRounds);
+  for (double& mean : means) {
+    for (size_t i = 0; i < times.size(); ++i)
+      mean += random.pick(times) / static_cast<double>(times.size());
+  }
+  std::ranges::sort(means);
+  return {means[kRounds / 40], means[kRounds - 1 - kRounds / 40]};
+}
+
+}  // namespace
 
 TimeSummary summarise_times(const std::vector<FireTime>& fires,
                             std::optional<double> miss_minutes) {
@@ -42,6 +59,7 @@ TimeSummary summarise_times(const std::vector<FireTime>& fires,
   double squares = 0;
   for (const double time : times) squares += (time - summary.mean) * (time - summary.mean);
   summary.deviation = count > 1 ? std::sqrt(squares / (count - 1)) : std::nan("");
+  summary.mean_interval = mean_interval(times);
   summary.median = times.empty()
                        ? std::nan("")
                        : std::midpoint(times[(times.size() - 1) / 2], times[times.size() / 2]);

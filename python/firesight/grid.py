@@ -1,0 +1,195 @@
+"""Nemo's benchmark: a grid of models and dataset configurations, trained and scored."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import math
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from firesight import _core
+from firesight._core import Dataset, Error, Progress, UsageError
+from firesight.datasets import Labels, OnProgress, as_dataset, configure
+from firesight.detection_times import Fire, time_sequences
+from firesight.detector import load_detector
+from firesight.evaluation import SCORED_SPLITS, report
+from firesight.grid_tables import Benchmark, Cell
+from firesight.hub import StrPath
+from firesight.reports import Estimate
+from firesight.training import train
+
+#: Each model's preset, for one class and for densities.
+MODELS = {
+    "detr": ("detr-smoke", "detr-density"),
+    "faster-rcnn": ("faster-rcnn", "faster-rcnn"),
+    "retinanet": ("standard", "standard"),
+    "light": ("light", "light"),
+}
+PAPER_MODELS = ("detr", "faster-rcnn", "retinanet")
+_VERSION = 1
+_WARM_UP_STEPS, _TIMED_STEPS = 4, 12
+
+
+def benchmark(
+    data: Labels,
+    val: Labels,
+    out: StrPath,
+    *,
+    models: Sequence[str] = PAPER_MODELS,
+    configurations: Sequence[str] = ("sc", "sce"),
+    negatives: Labels | None = None,
+    val_negatives: Labels | None = None,
+    sequences: Iterable[StrPath] = (),
+    minutes: float | None = None,
+    backbone: str = "",
+    side: int | None = None,
+    progress: OnProgress = None,
+    on_cell: Callable[[Cell], object] | None = None,
+    **settings: Any,
+) -> Benchmark:
+    """Train each model on each configuration of `data`, and score it on `val`.
+
+    Checkpoints and thresholds are chosen on scenes set aside from `data`, never on `val`.
+    `negatives` go into configurations and `val_negatives` into FPR. FIgLib `sequences` give Table 8.
+    With `minutes`, each model gets the epochs that it manages in that time. `side` is the longest
+    that an image is scaled to. `settings` are those of `train`. The same call again resumes.
+    """
+    if unknown := set(models) - MODELS.keys():
+        raise UsageError(f"there is no model {min(unknown)!r}; there are: {', '.join(MODELS)}")
+    if minutes is not None and ("epochs" in settings or not 0 < minutes < math.inf):
+        raise UsageError("give either epochs or a number of minutes above 0")
+    truth = as_dataset(val, *SCORED_SPLITS)
+    if val_negatives is not None:
+        truth = _core.with_negatives(truth, as_dataset(val_negatives, *SCORED_SPLITS))
+    grid = _Grid(
+        as_dataset(data, "train"),
+        None if negatives is None else as_dataset(negatives, "train"),
+        truth,
+        [Path(each) for each in sequences],
+        {"minutes": minutes, "backbone": backbone, "side": side},
+        settings,
+        progress or (lambda _: None),
+    )
+    grid.check(configurations)
+    cells = []
+    for model in models:
+        for configuration in configurations:
+            cells.append(grid.run(model, configuration, Path(out, f"{model}-{configuration}")))
+            if on_cell is not None:
+                on_cell(cells[-1])
+    result = Benchmark(cells)
+    result.save_json(Path(out, "benchmark.json"))
+    result.save_html(Path(out, "benchmark.html"))
+    return result
+
+
+@dataclasses.dataclass
+class _Grid:
+    data: Dataset
+    negatives: Dataset | None
+    truth: Dataset
+    sequences: list[Path]
+    shape: dict[str, Any]
+    settings: dict[str, Any]
+    progress: Callable[[Progress], object]
+
+    def check(self, configurations: Sequence[str]) -> None:
+        """What would fail hours in fails now."""
+        for name in configurations:
+            configure(self.data, name, negatives=self.negatives)
+        for path in [*self.sequences, *self.truth.paths]:
+            if not path.exists():
+                raise Error(f"{path}: there is no such file or folder")
+
+    def run(self, model: str, configuration: str, folder: Path) -> Cell:
+        """cell.json holds the epochs once they are known, and then the figures."""
+        path, plan = folder / "cell.json", self._plan()
+        state = _read(path) if path.exists() else {"version": _VERSION, "plan": plan}
+        if changed := [name for name in plan if state["plan"].get(name) != plan[name]]:
+            raise UsageError(f"{folder}: it holds a run with other {', '.join(changed)}")
+
+        def keep(**more: object) -> None:
+            state.update(more)
+            _core.write_file(path, json.dumps(state, indent=1).encode())
+
+        if "metrics" not in state:
+            options = self._options(model, configuration)
+            if self.shape["minutes"] is not None:
+                if "epochs" not in state:
+                    keep(epochs=self._epochs_in_time(options))
+                options["epochs"] = state["epochs"]
+            keep()
+            trained = train(self.data, folder, progress=self.progress, **options)
+            keep(steps=trained.steps, **self._score(trained.best, configuration))
+        metrics = {name: Estimate(*each) for name, each in state["metrics"].items()}
+        fires = [Fire(*each) for each in state["fires"]]
+        return Cell(model, configuration, state["steps"], state["threshold"], metrics, fires)
+
+    def _plan(self) -> dict[str, Any]:
+        """What decides the figures. A run may move to other hardware."""
+        sets = {"data": self.data, "negatives": self.negatives, "val": self.truth}
+        plan = {name: data and data.fingerprint for name, data in sets.items()}
+        own = {k: v for k, v in self.settings.items() if k not in ("device", "threads")}
+        names = {"sequences": [each.resolve().name for each in self.sequences]}
+        whole: dict[str, Any] = json.loads(
+            json.dumps(plan | self.shape | names | {"settings": own}, default=str)
+        )
+        return whole
+
+    def _options(self, model: str, configuration: str) -> dict[str, Any]:
+        from firesight.nn import Architecture
+
+        preset = MODELS[model][not _core.is_single_class(configuration)]
+        architecture = Architecture(preset, self.shape["backbone"])
+        if side := self.shape["side"]:
+            architecture.short_side = architecture.long_side = side
+        chosen = {"architecture": architecture, "configuration": configuration}
+        return chosen | {"negatives": self.negatives} | self.settings
+
+    def _epochs_in_time(self, options: dict[str, Any]) -> float:
+        """From the pace of a few steps of a run that is thrown away."""
+        trial_epochs = 1e5
+        times: dict[int, float] = {}
+
+        def watch(progress: Progress) -> None:
+            self.progress(progress)
+            if progress.stage == "train":
+                times[progress.done] = time.perf_counter()
+                if progress.done == _WARM_UP_STEPS + _TIMED_STEPS:
+                    raise _EnoughError(progress.total)
+
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                train(self.data, folder, progress=watch, epochs=trial_epochs, **options)
+        except _EnoughError as enough:
+            seconds = (times[max(times)] - times[_WARM_UP_STEPS]) / _TIMED_STEPS
+            return max(
+                1e-3, float(trial_epochs * 60 * self.shape["minutes"] / seconds / enough.args[0])
+            )
+        raise Error("there is too little data to time a run on")
+
+    def _score(self, model: Path, configuration: str) -> dict[str, object]:
+        hardware = {k: v for k, v in self.settings.items() if k in ("device", "threads")}
+        detector = load_detector(model, **hardware)
+        scores = report(self.truth, detector, configuration=configuration, progress=self.progress)
+        fires = time_sequences(detector, self.sequences, progress=self.progress)
+        return {"threshold": detector.threshold, "metrics": scores.metrics, "fires": fires}
+
+
+class _EnoughError(Exception):
+    """Ends a trial run."""
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        state: dict[str, Any] = json.loads(path.read_bytes())
+        version, _ = state["version"], state["plan"].keys()
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Error(f"{path}: it is not a benchmark's file: {error}") from None
+    if version != _VERSION:
+        raise Error(f"{path}: it is from a newer firesight; upgrade to open it")
+    return state
