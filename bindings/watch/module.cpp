@@ -8,7 +8,9 @@ using namespace py::literals;
 using Path = std::filesystem::path;
 
 py::tuple to_row(const Message& message) {
-  return py::make_tuple(message.json, py::bytes(message.jpeg));
+  py::dict stills;
+  for (const auto& [time, jpeg] : message.stills) stills[py::float_(time)] = py::bytes(jpeg);
+  return py::make_tuple(message.json, py::bytes(message.jpeg), stills);
 }
 
 py::dict to_dict(const CameraStatus& camera) {

@@ -59,6 +59,8 @@ class FIRESIGHT_API Lookout {
 
   /// Throws UndecodableError for a damaged frame, and what the detector throws.
   Sighting look(const Frame& frame);
+  /// The reference of the last frame that was searched, if it had one.
+  [[nodiscard]] const std::optional<Frame>& reference() const;
 
  private:
   struct State;

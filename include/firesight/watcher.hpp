@@ -37,6 +37,11 @@ class FIRESIGHT_API FrameSource {
   virtual void skip_to(double /*time*/) {}
 };
 
+struct Still {
+  double time = 0;
+  std::string jpeg;
+};
+
 struct Message {
   std::string id;    ///< The same on every try, and after a restart.
   std::string kind;  ///< "start", "update", "end", "opinion", "blind" or "seeing".
@@ -45,6 +50,8 @@ struct Message {
   std::string summary;  ///< One line for people.
   std::string json;     ///< All of it, as docs/watch.md describes.
   std::string jpeg{};   ///< The evidence, or empty.
+  /// With a start: the earlier frame and its own, unmarked, to train on. Sinks do not get them.
+  std::vector<Still> stills{};
 };
 
 struct Receipt {
@@ -92,8 +99,8 @@ struct FIRESIGHT_API WatchOptions {
 /// What the watcher needs from other components. All may be left empty.
 struct WatchServices {
   std::vector<AlertSink> sinks{};
-  /// Draws a box on a frame and gives a JPEG file's bytes.
-  std::function<std::string(const ImageView&, const Detection&)> evidence{};
+  /// Draws boxes on a frame and gives a JPEG file's bytes.
+  std::function<std::string(const ImageView&, const Detections&)> evidence{};
   /// Asked about each new event's picture after its alert is on its way.
   std::function<std::string(std::string_view jpeg, const std::stop_token&)> second_opinion{};
 };

@@ -35,7 +35,7 @@ class Watcher:
         self,
         stop: Stop,
         once: bool,
-        on_message: Callable[[str, bytes], None],
+        on_message: Callable[[str, bytes, dict[float, bytes]], None],
         on_state: Callable[[dict[str, Any]], None],
         on_tick: Callable[[Progress], None],
         /,
@@ -56,7 +56,9 @@ class ReplayedFire:
     quiet_seconds: float
     alerts: list[tuple[float, tuple[float, float, float, float], float]]
 
-def read_messages(store: _Path, use: Callable[[str, bytes], None], /) -> None: ...
+def read_messages(
+    store: _Path, use: Callable[[str, bytes, dict[float, bytes]], None], /
+) -> None: ...
 def record(
     detector: Detector, sequence: _Path, tile: int, progress: Callable[[Progress], object] | None, /
 ) -> Recording: ...

@@ -29,6 +29,8 @@ class Message:
     summary: str
     fields: dict[str, Any] = field(repr=False)  #: The whole JSON object.
     jpeg: bytes = field(repr=False)  #: The evidence, or empty.
+    #: With a start: the earlier frame and its own, unmarked, by their seconds since 1970.
+    stills: dict[float, bytes] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -102,9 +104,9 @@ class Watcher:
         reported = time.monotonic()
         deadline = reported + seconds
 
-        def tell(text: str, jpeg: bytes) -> None:
+        def tell(text: str, jpeg: bytes, stills: dict[float, bytes]) -> None:
             if on_message is not None:
-                on_message(_message(text, jpeg))
+                on_message(_message(text, jpeg, stills))
 
         def change(camera: dict[str, Any]) -> None:
             if on_state is not None:
@@ -155,11 +157,11 @@ def read_messages(store: StrPath) -> list[Message]:
     from firesight import _watch
 
     messages: list[Message] = []
-    _watch.read_messages(store, lambda text, jpeg: messages.append(_message(text, jpeg)))
+    _watch.read_messages(store, lambda *row: messages.append(_message(*row)))
     return messages
 
 
-def _message(text: str, jpeg: bytes) -> Message:
+def _message(text: str, jpeg: bytes, stills: dict[float, bytes]) -> Message:
     fields = json.loads(text)
     shown = {name: fields[name] for name in ("id", "kind", "camera", "time", "summary")}
-    return Message(**shown, fields=fields, jpeg=jpeg)
+    return Message(**shown, fields=fields, jpeg=jpeg, stills=stills)

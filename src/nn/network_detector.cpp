@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "firesight/change.hpp"
+#include "firesight/closer_look.hpp"
 #include "nn/batch_runner.hpp"
 #include "nn/calibration.hpp"
 #include "nn/device.hpp"
@@ -49,15 +50,27 @@ class NetworkDetector final : public Detector {
     }
     const c10::InferenceMode inference;
     const ThreadScope threads(choose_threads(query.threads));
+    const auto search = [&](const ImageView& image, const std::optional<ImageView>& change) {
+      return network_->boxes(network_->trunk(network_->input(image, change)), image.size,
+                             query.threshold);
+    };
     const Size size = input_size(query.image.size);
-    const at::Tensor scaled = resize(frame, size);
-    std::optional<Image> change;
-    if (paired)
-      change =
-          change_between(as_image(scaled), as_image(resize(as_frames(*query.reference), size)));
-    const Activations trunk = network_->trunk(network_->input(as_image(scaled), change));
-    return for_the_user(
-        rescale(network_->boxes(trunk, size, query.threshold), size, query.image.size));
+    if (!paired)
+      return for_the_user(
+          rescale(search(as_image(resize(frame, size)), {}), size, query.image.size));
+
+    const Size fine = size_with_reference(*this, query.image.size);
+    const at::Tensor now = resize(frame, fine);
+    const at::Tensor before = resize(as_frames(*query.reference), fine);
+    const at::Tensor whole = resize(now, size);
+    const std::optional<Image> change =
+        change_between(as_image(whole), as_image(resize(before, size)));
+    Detections found = rescale(search(as_image(whole), change), size, fine);
+    if (const auto detail = change && fine != size ? change_between(as_image(now), as_image(before))
+                                                   : std::nullopt) {
+      found = with_closer_look(std::move(found), as_image(now), *detail, search);
+    }
+    return for_the_user(rescale(std::move(found), fine, query.image.size));
   }
 
  private:

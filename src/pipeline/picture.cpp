@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/wait.hpp"
+#include "firesight/closer_look.hpp"
 #include "firesight/file.hpp"
 #include "firesight/http.hpp"
 #include "firesight/lookout.hpp"
@@ -55,7 +56,7 @@ Detections detect_picture(const Detector& detector, const Picture& picture, Dete
   options.check();
   LargePictureTurn turn;
   const auto reduced = [&](std::string_view bytes) {
-    return decode_for(detector, bytes, options, turn);
+    return decode_for(detector, bytes, options, turn, reference || options.reference);
   };
   Loaded image(picture, stop);
   image.decode(reduced);
@@ -98,14 +99,15 @@ std::optional<std::string> download_picture(const std::string& url, const Networ
 }
 
 DecodedImage decode_for(const Detector& detector, std::string_view bytes,
-                        const DetectOptions& options, LargePictureTurn& turn) {
+                        const DetectOptions& options, LargePictureTurn& turn, bool paired) {
   constexpr int64_t kLargePixels = 26'000'000;
   static std::mutex large_picture;
   return decode_image(bytes, [&](Size full) {
     if (!turn && int64_t{full.width} * full.height > kLargePixels) {
       turn = LargePictureTurn(large_picture);
     }
-    return options.tile > 0 ? full : detector.input_size(full);
+    if (options.tile > 0) return full;
+    return paired ? size_with_reference(detector, full) : detector.input_size(full);
   });
 }
 

@@ -105,7 +105,11 @@ void Station::confirm(const Frame& frame) {
   for (const EventChange& change : confirmer_.add(sighting)) {
     messages.push_back(
         event_message(camera_.name, change, frame.time, shared_.detector.class_names()));
-    if (change.phase != Phase::kEnd) messages.back().jpeg = evidence(frame, change.event);
+    if (change.phase != Phase::kEnd) messages.back().jpeg = evidence(frame, {change.event.latest});
+    if (change.phase != Phase::kStart) continue;
+    for (const std::optional<Frame>& still : {lookout_.reference(), std::optional(frame)}) {
+      if (still) messages.back().stills.push_back({still->time, evidence(*still, {})});
+    }
   }
 
   const std::scoped_lock lock(mutex_);
@@ -125,18 +129,14 @@ void Station::confirm(const Frame& frame) {
   if (!messages.empty() || (changing && now - saved_at_ > kSaveSeconds)) write(std::move(messages));
 }
 
-std::string Station::evidence(const Frame& frame, const Event& event) const {
+std::string Station::evidence(const Frame& frame, const Detections& boxes) const {
   if (!shared_.services.evidence) return {};
   try {
-    const Image image = frame
-                            .decode([](Size full) {
-                              const int shrink =
-                                  std::max(1, std::max(full.width, full.height) / kEvidenceSide);
-                              return Size{full.width / shrink, full.height / shrink};
-                            })
-                            .image;
-    return shared_.services.evidence(image,
-                                     rescale({event.latest}, event.size, image.size()).front());
+    const auto [image, full_size] = frame.decode([](Size full) {
+      const int shrink = std::max(1, std::max(full.width, full.height) / kEvidenceSide);
+      return Size{full.width / shrink, full.height / shrink};
+    });
+    return shared_.services.evidence(image, rescale(boxes, full_size, image.size()));
   } catch (const std::exception&) {
     return {};  // the alert matters more than its picture
   }

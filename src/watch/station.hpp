@@ -41,7 +41,7 @@ class Station {
   void offer(Frame frame, const std::stop_token& stop);
   void note_fault(CameraState state, const std::string& cause);
   void confirm(const Frame& frame);
-  [[nodiscard]] std::string evidence(const Frame& frame, const Event& event) const;
+  [[nodiscard]] std::string evidence(const Frame& frame, const Detections& boxes) const;
   /// The mutex must be held, so that memories are written in order.
   void write(std::vector<Message> messages);
 

@@ -18,6 +18,9 @@ constexpr std::array kSchema{
     "stored REAL NOT NULL, jpeg BLOB)",
     "CREATE INDEX by_event ON messages (event, kind)",
     "CREATE INDEX by_kind ON messages (kind)",
+    "CREATE TABLE stills (number INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE, time REAL "
+    "NOT NULL, jpeg BLOB NOT NULL)",
+    "CREATE INDEX stills_by_number ON stills (number)",
     "CREATE TABLE unsent (sink TEXT NOT NULL, number INTEGER NOT NULL, PRIMARY KEY (sink, number)) "
     "WITHOUT ROWID",
     "CREATE INDEX unsent_by_number ON unsent (number)",
@@ -70,6 +73,7 @@ void Store::open() {
   database_.run("PRAGMA synchronous = FULL");
   database_.run("PRAGMA secure_delete = FAST");
   database_.run("PRAGMA temp_store = MEMORY");
+  database_.run("PRAGMA foreign_keys = ON");
   if (version == 0) {
     database_.transaction([&] {
       for (const char* sql : kSchema) database_.run(sql);
@@ -119,6 +123,11 @@ void Store::insert(const Entry& entry) {
     database_.run("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", message.id,
                   message.kind, message.camera, message.event, message.summary, message.json,
                   wall_seconds(), Blob{room ? std::string_view(message.jpeg) : ""});
+    for (const auto& [time, jpeg] : message.stills) {
+      if (cramped_ || jpeg.empty() || used_bytes() > options_.max_megabytes * 1e6) break;
+      database_.run("INSERT INTO stills SELECT number, ?, ? FROM messages WHERE id = ?", time,
+                    Blob{jpeg}, message.id);
+    }
     for (const std::string& sink : sinks_) {
       database_.run("INSERT INTO unsent SELECT ?, number FROM messages WHERE id = ?", sink,
                     message.id);
@@ -153,7 +162,10 @@ void Store::write(Entry entry) {
     return old.messages.empty() && old.camera == entry.camera;
   });
   if (unwritten_.size() > kPicturesInMemory) {
-    for (Message& message : entry.messages) message.jpeg = {};
+    for (Message& message : entry.messages) {
+      message.jpeg = {};
+      message.stills = {};
+    }
   }
   const bool pictured = !entry.messages.empty();
   unwritten_.push_back(std::move(entry));
@@ -301,9 +313,18 @@ void read_messages(const fs::path& store, const std::function<void(const Message
   naming(file_in(store), [&] {
     const Database database(file_in(store), SQLITE_OPEN_READONLY);
     if (version_of(database) == 0) fail("it is not a watcher's store");
-    database.each(
-        [&](const Statement& row) { use(to_message(row)); },
-        "SELECT id, kind, camera, event, summary, json, jpeg FROM messages ORDER BY number");
+    const auto give = [&](const Statement& row) {
+      Message message = to_message(row);
+      database.each(
+          [&](const Statement& still) {
+            message.stills.push_back({still.number(0), still.text(1)});
+          },
+          "SELECT time, jpeg FROM stills WHERE number = ? ORDER BY time", row.number(7));
+      use(message);
+    };
+    database.each(give,
+                  "SELECT id, kind, camera, event, summary, json, jpeg, number FROM messages ORDER "
+                  "BY number");
   });
 }
 

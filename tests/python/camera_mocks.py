@@ -82,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
         mode, number = self.server.modes.get(name, "clear"), next(self.server.count)
         self.server.asked.append(name)
         body = jpeg(view(0 if mode == "repeat" else number, mode == "fire"))
-        login = "Basic " + base64.b64encode(f"admin:{PASSWORD}".encode()).decode()
+        login = "Basic " + base64.b64encode(f"admin:{self.server.password}".encode()).decode()
         if self.headers["Authorization"] != login or mode == "401":
             self.reply(401, b"", {"WWW-Authenticate": 'Basic realm="camera"'})
         elif mode == "stall":
@@ -137,6 +137,7 @@ class Site(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
+        self.password = PASSWORD
         self.modes, self.count = {}, itertools.count(1)
         self.asked, self.received, self.tries, self.questions = [], [], [], []
         self.answer = lambda body: 200

@@ -27,7 +27,7 @@ def test_the_readmes_examples_are_real(photo, tmp_path):
 
 
 def test_the_stubs_match_the_modules():
-    for name in ("_core", "_pipeline", "_nn"):
+    for name in ("_core", "_pipeline", "_nn", "_watch"):
         __import__("firesight.nn")
         module = __import__(f"firesight.{name}", fromlist=[name])
         tree = ast.parse((ROOT / "python/firesight" / f"{name}.pyi").read_text())
@@ -47,3 +47,11 @@ def declared(node):
 
 def public(owner):
     return {name for name in vars(owner) if not name.startswith("_")}
+
+
+def test_the_example_cameras_are_the_manuals_and_are_valid(cli, monkeypatch):
+    example = ROOT / "examples/cameras.toml"
+    assert example.read_text() in (ROOT / "docs/watch.md").read_text()
+    for name in re.findall(r"\$\{(\w+)}", example.read_text()):
+        monkeypatch.setenv(name, "x")
+    assert cli("watch", example, "--check").status == 0

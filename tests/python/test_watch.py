@@ -178,7 +178,10 @@ def test_the_flame_detector_watches_a_video_from_the_command_line(cli, tmp_path)
         result = cli("watch", config)
         assert (result.status, result.out.count("ALERT =a: flame")) == (0, alerts)
     assert cli("watch", config, "--export", "out").status == 0
-    assert sorted(path.suffix for path in (tmp_path / "out").iterdir()) == [".jpg", ".jsonl"]
+    assert len(list(tmp_path.glob("out/pictures/*-start.jpg"))) == 1
+    earlier, frame = map(fs.read_image, fs.load_dataset("out/frames").paths)
+    assert np.abs(earlier - frames[0].astype(int)).mean() < 10
+    assert np.abs(frame - frames[-1].astype(int)).mean() < 10
 
 
 def test_a_second_opinion_is_attached_and_delays_nothing(site, tmp_path):

@@ -127,10 +127,12 @@ def test_a_typo_names_its_line_and_no_secret(cli, tmp_path, text, line, cause):
     assert PASSWORD not in result.err
 
 
-def test_a_file_from_windows_with_a_password_from_the_environment(site, tmp_path, monkeypatch):
-    monkeypatch.setenv("CAMERA_PASSWORD", PASSWORD)
+@pytest.mark.parametrize("typed", ["${CAMERA_PASSWORD}", "p@ss/w#rd? 1", "p%40ss%2Fw%23rd%3F%201"])
+def test_a_file_from_windows_with_an_awkward_password(site, tmp_path, monkeypatch, typed):
+    site.password = "p@ss/w#rd? 1"
+    monkeypatch.setenv("CAMERA_PASSWORD", site.password)
     camera = site.camera("a")
-    camera["source"] = camera["source"].replace(PASSWORD, "${CAMERA_PASSWORD}")
+    camera["source"] = camera["source"].replace(PASSWORD, typed)
     config = toml(tmp_path / "c.toml", [camera])
     config.write_text(config.read_text(), encoding="utf-8-sig", newline="\r\n")
     with watching(config) as watcher:

@@ -1,6 +1,7 @@
 """A firesight model's network built from torchvision's parts: the oracle of the tests, and what
 the benchmark exports for other runtimes."""
 
+import numpy as np
 import torch
 import torchvision
 from safetensors.torch import load_file, save_file
@@ -63,6 +64,9 @@ def build(architecture, classes, **options):
     net = RetinaNet(backbone, classes, **options)
     del net.head.classification_head.conv[architecture.class_convs :]
     del net.head.regression_head.conv[architecture.box_convs :]
+    if architecture.reference:
+        widths = [(3, 32, 5, 2, 2), (32, 32, 3, 1, 1), (32, resnet.inplanes >> 3, 3, 1, 1)]
+        net.backbone.change = torch.nn.ModuleList(torch.nn.Conv2d(*each) for each in widths)
     return net.eval()
 
 
@@ -83,11 +87,41 @@ class Dense(torch.nn.Module):
         super().__init__()
         self.net = net
 
-    def forward(self, pixels):
+    def features(self, x):
+        return self.net.backbone(x)
+
+    def forward(self, pixels, *more):
         mean, deviation = (
             255 * torch.tensor(values).view(3, 1, 1)
             for values in (self.net.transform.image_mean, self.net.transform.image_std)
         )
         x = (pixels.float().permute(0, 3, 1, 2) - mean) / deviation
-        outputs = self.net.head(list(self.net.backbone(x).values()))
+        outputs = self.net.head(list(self.features(x, *more).values()))
         return outputs["cls_logits"][0], outputs["bbox_regression"][0]
+
+
+class DensePair(Dense):
+    """The same from what `stacked` gives."""
+
+    def features(self, x, change):
+        backbone, stages = self.net.backbone, {}
+        for name, layer in backbone.body.items():
+            x = layer(x)
+            if name == "layer1":
+                first, second, last = backbone.change
+                x = (last(second(first(change).relu()).relu()) + x).relu()
+            if name.startswith("layer"):
+                stages[name] = x
+        return backbone.fpn(stages)
+
+    def forward(self, both):
+        height, width = both.shape[1] * 2 // 3, both.shape[2]
+        change = (both[:, height:, : width // 2].float().permute(0, 3, 1, 2) - 128) / 32
+        return super().forward(both[:, :height], change)
+
+
+def stacked(frame, change):
+    """A frame above its change image, as one input."""
+    both = np.empty((1, len(frame) + len(change), *frame.shape[1:]), np.uint8)
+    both[0, : len(frame)], both[0, len(frame) :, : change.shape[1]] = frame, change
+    return both

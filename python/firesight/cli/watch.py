@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import json
 import math
+import resource
 import time
 from pathlib import Path
 
@@ -36,6 +37,8 @@ def run(options: argparse.Namespace) -> int:
         return 0
     if options.export:
         return _export(config.store, Path(options.export))
+    # Each camera that is being read takes a few files, and hundreds may stall at once.
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     detector = load_detector(options.model or config.model or None, **hardware.settings(options))
     with Watcher(options.config, detector) as watcher:
         page = f" Status: {watcher.url}" if watcher.url else ""
@@ -91,6 +94,8 @@ def _export(store: Path, folder: Path) -> int:
     _core.write_file(folder / "messages.jsonl", lines.encode())
     for message in messages:
         if message.jpeg:
-            _core.write_file(folder / f"{message.id}.jpg", message.jpeg)
+            _core.write_file(folder / "pictures" / f"{message.id}.jpg", message.jpeg)
+        for seconds, jpeg in message.stills.items():
+            _core.write_file(folder / "frames" / message.id / f"{seconds:.0f}.jpg", jpeg)
     print(printable(f"Wrote {count(len(messages), 'message')} to {folder}"))
     return 0

@@ -26,7 +26,7 @@ std::string camera_key(const FrameName& name, const LabelledImage& image) {
 
 std::optional<FrameName> parse_frame_name(const std::string& file_name) {
   constexpr size_t kTail = 40;  // std::regex recurses over its input
-  static const std::regex epoch(R"((^|\D)(\d{10})(?:_([+-]?\d{1,6}))?$)");
+  static const std::regex epoch(R"((^|\D)([12]\d{9})(?:_([+-]?\d{1,6}))?$)");
   static const std::regex calendar(
       R"((^|\D)(\d{4})[-_]?(\d\d)[-_]?(\d\d)[T_ -]?(\d\d)[-_:;.]?(\d\d)[-_:;.]?(\d\d)Z?$)");
   const std::string name = std::filesystem::path(file_name).replace_extension().generic_string();

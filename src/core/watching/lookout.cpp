@@ -4,6 +4,7 @@
 #include "core/field.hpp"
 #include "core/watching/reference_frames.hpp"
 #include "firesight/change.hpp"
+#include "firesight/closer_look.hpp"
 
 namespace firesight {
 namespace {
@@ -55,12 +56,13 @@ struct Lookout::State {
   const Detector& detector;
   DetectOptions options;
   ReferenceFrames<Frame> references{};
+  std::optional<Frame> used{};
   std::deque<std::string> fingerprints{};
 
   [[nodiscard]] Frame::Pixels decode(const Frame& frame) const {
     try {
       return frame.decode(
-          [&](Size full) { return options.tile > 0 ? full : detector.input_size(full); });
+          [&](Size full) { return options.tile > 0 ? full : size_with_reference(detector, full); });
     } catch (const Error& error) {
       throw UndecodableError(error.what());
     }
@@ -74,6 +76,8 @@ Lookout::Lookout(const Detector& detector, DetectOptions options)
 
 Lookout::~Lookout() = default;
 
+const std::optional<Frame>& Lookout::reference() const { return state_->used; }
+
 Sighting Lookout::look(const Frame& frame) {
   State& state = *state_;
   const auto [image, full_size] = state.decode(frame);
@@ -84,6 +88,7 @@ Sighting Lookout::look(const Frame& frame) {
 
   DetectOptions options = state.options;
   Image earlier;
+  state.used.reset();
   if (const Frame* reference = state.references.at(frame.time)) {
     earlier = state.decode(*reference).image;
     result.moved = !align(image, earlier).same_view;
@@ -91,6 +96,7 @@ Sighting Lookout::look(const Frame& frame) {
       state.references.clear();
     } else {
       options.reference = earlier;
+      state.used = *reference;
     }
   }
   result.detections = rescale(state.detector.detect(image, options), image.size(), full_size);

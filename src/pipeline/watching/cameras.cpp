@@ -54,13 +54,13 @@ std::unique_ptr<Watcher> make_watcher(std::shared_ptr<const Detector> detector,
     cameras.emplace_back(camera).source = open_source(source, camera);
   WatchServices services;
   std::ranges::transform(config.webhooks, std::back_inserter(services.sinks), webhook);
-  services.evidence = [detector](const ImageView& frame, Detection found) {
+  services.evidence = [detector](const ImageView& frame, Detections boxes) {
     // Outside the box, so that the line does not hide a small plume.
     const float margin = 0.006F * frame.size.bounds().x2;
-    const Box& box = found.box;
-    found.box = {box.x1 - margin, box.y1 - margin, box.x2 + margin, box.y2 + margin};
+    for (auto& [box, score, label] : boxes)
+      box = {box.x1 - margin, box.y1 - margin, box.x2 + margin, box.y2 + margin};
     Image canvas(frame);
-    draw(canvas, {found}, detector->class_names());
+    draw(canvas, boxes, detector->class_names());
     return encode_thumbnail(canvas, kEvidenceSide);
   };
   if (const auto& opinion = config.second_opinion) {

@@ -1,0 +1,57 @@
+"""Times a fixed camera's frame, with its earlier frame, beside OpenVINO's int8 on whole frames.
+
+Run it as `./dev bench camera` on an idle machine, with FIRESIGHT_DATA. Each contestant goes from
+two JPEG files to boxes. OpenVINO gets OpenCV's reduced decoding and firesight's change image.
+"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+import torch
+from peers import PairedPeers
+from timing import race
+from torchvision.ops import box_iou
+
+import firesight as fs
+
+# Frames, how many back the earlier one is, and the sizes at which OpenVINO looks at them.
+CAMERAS = {
+    "640 x 480": ("sequences/20180719_Skyline_sp-n-mobo-c", 8, [(640, 480)]),
+    "1536 x 1024": ("sequences/20190925_FIRE_wc-s-mobo-c", 8, [(1536, 1024), (768, 512)]),
+    "3072 x 2048": ("native/20190925_FIRE_wc-s-mobo-c", 1, [(1536, 1024), (768, 512)]),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", help="default: the bundled one")
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    model = fs.load_model(options.model)
+    detector = fs.load_detector(model, device="cpu")
+    for name, (folder, back, sizes) in CAMERAS.items():
+        paths = sorted(Path(os.environ["FIRESIGHT_DATA"], "smoke", folder).iterdir())
+        pairs = list(zip(paths[back:], paths, strict=False))[:: 1 + len(paths) // 12]
+        contestants = {"firesight": lambda pair: detector.detect(pair[0], reference=pair[1]).xyxy}
+        for size in sizes:
+            with tempfile.TemporaryDirectory() as scratch:
+                peers = PairedPeers(model, size, pairs, Path(scratch))
+                contestants[f"OpenVINO int8 at {size[0]} x {size[1]}"] = peers.openvino(int8=True)
+        times = race(contestants, pairs, options.rounds)
+        ours = [torch.as_tensor(contestants["firesight"](pair)) for pair in pairs]
+        print(f"\n{name:32}frames/s   ratio  its boxes, and those that firesight has")
+        for label, detect in contestants.items():
+            theirs = [torch.as_tensor(detect(pair)).float() for pair in pairs]
+            shared = sum(
+                int((box_iou(a, b) > 0.33).any(1).sum()) for a, b in zip(theirs, ours, strict=True)
+            )
+            ratio = times[label] / times["firesight"]
+            print(
+                f"{label:32}{1e3 / times[label]:8.1f}{ratio:8.2f}  {sum(map(len, theirs))}, {shared}"
+            )
+
+
+if __name__ == "__main__":
+    main()
