@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "firesight/export.hpp"
-#include "firesight/reply.hpp"
+#include "firesight/language_model.hpp"
 
 namespace firesight {
 
@@ -20,17 +20,11 @@ struct Endpoint {
   std::string url{};      ///< Such as "http://localhost:8080/v1". A bare host gets "/v1".
   std::string model{};    ///< The name that the server knows the model by.
   std::string api_key{};  ///< Empty for none.
-  int max_tokens = 512;
+  int max_tokens = 0;     ///< 0 leaves it to each request.
   std::optional<double> temperature{};  ///< Unset leaves the server's default, as SAFIRE does.
   std::string extra{};                  ///< A JSON object of more fields for each request.
   double timeout_seconds = 600;         ///< The longest silence in one try.
   int retries = 5;  ///< More tries after 408, 409, 429, 5xx, no answer or an empty one.
-};
-
-struct ChatRequest {
-  std::string text{};
-  std::shared_ptr<const std::string> image{};  ///< From `jpeg_data_url`, or null.
-  std::string schema{};                        ///< A JSON Schema for the reply, or empty.
 };
 
 FIRESIGHT_API std::shared_ptr<const std::string> jpeg_data_url(std::string_view jpeg);

@@ -1,6 +1,5 @@
 #include "firesight/chat.hpp"
 
-#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
@@ -75,12 +74,12 @@ class ChatClient::State {
       : endpoint_(endpoint),
         url_(completions_url(trim(endpoint.url))),
         key_(trim(endpoint.api_key)),
-        fields_{shared_fields(endpoint, "max_tokens"),
-                shared_fields(endpoint, "max_completion_tokens")} {
+        fields_(shared_fields(endpoint)) {
     if (!key_.empty()) headers_.push_back("Authorization: Bearer " + key_);
   }
 
-  Reply ask(const ChatRequest& request, const std::stop_token& stop) {
+  Reply ask(ChatRequest request, const std::stop_token& stop) {
+    if (endpoint_.max_tokens > 0) request.max_tokens = endpoint_.max_tokens;
     for (int tries = 0;; ++tries) {
       Attempt attempt = try_once(request, stop);
       if (stop.stop_requested() && attempt.reply.failed()) fail("the request was cancelled");
@@ -100,7 +99,8 @@ class ChatClient::State {
     const bool new_name = new_name_;
     HttpResponse response;
     try {
-      response = post(request_body(fields_[new_name ? 1 : 0], request), stop);
+      response = post(
+          request_body(fields_, new_name ? "max_completion_tokens" : "max_tokens", request), stop);
       reached_ = true;
       if (response.status / 100 == 2) return {hide_key(read_completion(response.body))};
     } catch (const UsageError&) {
@@ -154,8 +154,7 @@ class ChatClient::State {
   }
 
   Endpoint endpoint_;
-  std::string url_, key_;
-  std::array<std::string, 2> fields_;
+  std::string url_, key_, fields_;
   std::vector<std::string> headers_;
   std::atomic<bool> reached_ = false, new_name_ = false;
   std::mutex mutex_;
@@ -166,7 +165,7 @@ ChatClient::ChatClient(const Endpoint& endpoint) {
   if (!is_http_url(trim(endpoint.url)))
     fail<UsageError>("the endpoint must be a URL such as http://localhost:8080/v1");
   if (endpoint.model.empty()) fail<UsageError>("name the model that the endpoint serves");
-  check_range("max_tokens", endpoint.max_tokens, 1, 1e6);
+  check_range("max_tokens", endpoint.max_tokens, 0, 1e6);
   check_range("temperature", endpoint.temperature.value_or(0), 0, 2);
   check_range("timeout_seconds", endpoint.timeout_seconds, 0.01, 86400);
   check_range("retries", endpoint.retries, 0, 100);
@@ -183,7 +182,7 @@ std::string ask_about_jpeg(const Endpoint& endpoint, std::string_view question,
                            std::string_view jpeg, const std::stop_token& stop) {
   Reply reply = ChatClient(endpoint).ask({std::string(question), jpeg_data_url(jpeg)}, stop);
   if (reply.failed()) fail("{}: {}", redact(endpoint.url), reply.error);
-  if (reply.truncated()) fail("the reply was cut off at {} tokens", endpoint.max_tokens);
+  if (reply.truncated()) fail("the reply was cut off; raise max_tokens");
   return std::move(reply.text);
 }
 

@@ -43,26 +43,28 @@ std::string completions_url(std::string_view base) {
   return url.append(base.substr(query));
 }
 
-std::string shared_fields(const Endpoint& endpoint, const char* max_tokens_name) {
-  Json fields{{"model", endpoint.model}, {max_tokens_name, endpoint.max_tokens}};
+std::string shared_fields(const Endpoint& endpoint) {
+  Json fields{{"model", endpoint.model}};
   if (endpoint.temperature) fields["temperature"] = *endpoint.temperature;
   if (!endpoint.extra.empty()) {
     const Json extra = Json::parse(endpoint.extra, nullptr, false);
     if (!extra.is_object()) fail<UsageError>("extra must be a JSON object");
-    for (const char* name : {"model", "messages", "stream"}) {
+    for (const char* name :
+         {"model", "messages", "stream", "api_key", "max_tokens", "max_completion_tokens"}) {
       if (extra.contains(name)) fail<UsageError>("extra cannot set \"{}\"", name);
     }
-    fields.merge_patch(extra);
+    fields.update(extra);
   }
   const std::string object = dump_json(fields);
   return object.substr(1, object.size() - 2);
 }
 
-std::string request_body(std::string_view shared_fields, const ChatRequest& request) {
+std::string request_body(std::string_view shared_fields, std::string_view max_tokens_name,
+                         const ChatRequest& request) {
   // A data URL needs no escaping, so it is copied in and never scanned.
   std::string body;
   body.reserve(1024 + request.text.size() + (request.image ? request.image->size() : 0));
-  body.append("{").append(shared_fields);
+  body.append(fmt::format(R"({{{},"{}":{})", shared_fields, max_tokens_name, request.max_tokens));
   if (!request.schema.empty()) {
     body.append(R"(,"response_format":{"type":"json_schema","json_schema":)")
         .append(R"({"name":"reply","strict":true,"schema":)")

@@ -9,9 +9,10 @@ namespace firesight {
 std::string completions_url(std::string_view base);
 
 /// The fields that all requests share, as the inside of a JSON object.
-std::string shared_fields(const Endpoint& endpoint, const char* max_tokens_name);
+std::string shared_fields(const Endpoint& endpoint);
 
-std::string request_body(std::string_view shared_fields, const ChatRequest& request);
+std::string request_body(std::string_view shared_fields, std::string_view max_tokens_name,
+                         const ChatRequest& request);
 
 /// Throws Error for a body that is no chat completion, or one with no content and no reason.
 Reply read_completion(std::string_view body);
