@@ -20,19 +20,20 @@ SvmSolution solve(Points<double> samples, int64_t positives, svm_parameter param
   std::call_once(once, svm_set_print_string_function, [](const char*) {});
 
   const auto [data, count, dimensions] = samples;
+  const bool radial = parameters.kernel_type == RBF;
   std::vector<svm_node> nodes;
-  nodes.reserve(count * (dimensions + 1));
+  nodes.reserve(count * (dimensions + 2));
   std::vector<svm_node*> rows;
   std::vector<double> labels;
   for (int64_t i = 0; i < count; ++i) {
     rows.push_back(nodes.data() + nodes.size());
     labels.push_back(i < positives ? 1 : -1);
-    // Only differences matter, and far from the origin libsvm's would cancel.
+    if (parameters.kernel_type == PRECOMPUTED) nodes.push_back({0, static_cast<double>(i + 1)});
+    // For RBF only differences matter, and far from the origin libsvm's would cancel.
     for (int d = 0; d < dimensions; ++d)
-      nodes.push_back({d + 1, data[i * dimensions + d] - data[d]});
+      nodes.push_back({d + 1, data[i * dimensions + d] - (radial ? data[d] : 0)});
     nodes.push_back({-1, 0});
   }
-  parameters.kernel_type = RBF;
   parameters.cache_size = kCacheMegabytes;
   parameters.shrinking = 1;
   const svm_problem problem{static_cast<int>(count), labels.data(), rows.data()};
@@ -44,6 +45,16 @@ SvmSolution solve(Points<double> samples, int64_t positives, svm_parameter param
   for (int i = 0; i < model->l; ++i)
     solution.coefficients[model->sv_indices[i] - 1] = model->sv_coef[0][i];
   return solution;
+}
+
+svm_parameter two_classes(int kernel, double c, double gamma = 0) {
+  svm_parameter parameters{};
+  parameters.svm_type = C_SVC;
+  parameters.kernel_type = kernel;
+  parameters.C = c;
+  parameters.gamma = gamma;
+  parameters.eps = 1e-3;
+  return parameters;
 }
 
 }  // namespace
@@ -63,6 +74,7 @@ KernelSum SvmSolution::to_sum(Points<double> samples, double gamma, double scale
 SvmSolution solve_one_class(Points<double> samples, double nu, double gamma, double tolerance) {
   svm_parameter parameters{};
   parameters.svm_type = ONE_CLASS;
+  parameters.kernel_type = RBF;
   parameters.nu = nu;
   parameters.gamma = gamma;
   parameters.eps = tolerance;
@@ -70,12 +82,15 @@ SvmSolution solve_one_class(Points<double> samples, double nu, double gamma, dou
 }
 
 SvmSolution solve_two_classes(Points<double> samples, int64_t positives, double c, double gamma) {
-  svm_parameter parameters{};
-  parameters.svm_type = C_SVC;
-  parameters.C = c;
-  parameters.gamma = gamma;
-  parameters.eps = 1e-3;
-  return solve(samples, positives, parameters);
+  return solve(samples, positives, two_classes(RBF, c, gamma));
+}
+
+SvmSolution solve_linear(Points<double> samples, int64_t positives, double c) {
+  return solve(samples, positives, two_classes(LINEAR, c));
+}
+
+SvmSolution solve_from_products(Points<double> products, int64_t positives, double c) {
+  return solve(products, positives, two_classes(PRECOMPUTED, c));
 }
 
 }  // namespace firesight

@@ -19,4 +19,10 @@ SvmSolution solve_one_class(Points<double> samples, double nu, double gamma, dou
 /// The first `positives` samples are those whose decision is positive.
 SvmSolution solve_two_classes(Points<double> samples, int64_t positives, double c, double gamma);
 
+/// The same with a linear kernel.
+SvmSolution solve_linear(Points<double> samples, int64_t positives, double c);
+
+/// The same from the square table of the samples' dot products.
+SvmSolution solve_from_products(Points<double> products, int64_t positives, double c);
+
 }  // namespace firesight

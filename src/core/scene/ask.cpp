@@ -1,0 +1,74 @@
+#include "core/scene/answers.hpp"
+#include "core/scene/requests.hpp"
+#include "firesight/scene/evaluate.hpp"
+
+namespace firesight::scene {
+namespace fs = std::filesystem;
+namespace {
+
+struct Job {
+  uint32_t question;
+  Input input;
+  uint8_t rotation;
+
+  [[nodiscard]] int64_t pack() const {
+    return int64_t{question} << 16 | static_cast<int64_t>(input) << 8 | rotation;
+  }
+  static Job unpack(int64_t code) {
+    return {static_cast<uint32_t>(code >> 16), static_cast<Input>(code >> 8 & 0xFF),
+            static_cast<uint8_t>(code)};
+  }
+};
+
+}  // namespace
+
+void ask_questions(const fs::path& questions, const LanguageModel& model, const fs::path& run,
+                   const AskOptions& options, const ProgressCallback& progress) {
+  const std::set<Input> inputs(options.inputs.begin(), options.inputs.end());
+  if (inputs.empty()) fail<UsageError>("name at least one input");
+  const QuestionFile file(questions, progress);
+  if (inputs.contains(Input::kScenario) || inputs.contains(Input::kBoth)) file.require_scenarios();
+  Answers earlier(file, progress);
+  ReplyLog log(run, {model.name, model.settings, relative_name(questions, run)},
+               [&](const LoggedReply& entry, LinePlace) { earlier.add(entry); });
+
+  const auto each_job = [&](uint32_t image, const auto& use) {
+    for (const uint32_t question : file.about(image)) {
+      for (const Input input : inputs) {
+        for (int turn = 0; turn < (options.rotate ? file.rotations(question) : 1); ++turn) {
+          use(Job{question, input, static_cast<uint8_t>(turn)},
+              earlier.at(question, input, turn).replied());
+        }
+      }
+    }
+  };
+  const auto plan = [&](int64_t image) {
+    Batch batch;
+    each_job(image, [&](const Job& job, bool done) {
+      if (done) return;
+      batch.jobs.push_back(job.pack());
+      if (has_image(job.input) && batch.image.empty()) batch.image = file[job.question].image;
+    });
+    return batch;
+  };
+  const auto work = [&](int64_t code, const Attachment& picture, const std::stop_token& stop) {
+    const auto [number, input, rotation] = Job::unpack(code);
+    const Asking asking(file[number], input, rotation);
+    const Reply reply =
+        ask_about(model, {asking.text}, has_image(input) ? picture : Attachment{}, stop);
+    log.append({asking.shown.id, std::string(name_of(input)), rotation, asking.fingerprint, reply});
+    return JobEnd{reply.error, earlier.at(number, input, rotation).state == Answer::State::kFailed};
+  };
+
+  Progress start{"ask", 0, 0, {}};
+  for (uint32_t image = 0; image < file.images(); ++image) {
+    each_job(image, [&](const Job&, bool done) {
+      ++start.total;
+      start.done += done ? 1 : 0;
+    });
+  }
+  run_workload(model, {file.images(), plan, work, start}, progress);
+  log.flush();
+}
+
+}  // namespace firesight::scene
