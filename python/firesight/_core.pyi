@@ -28,6 +28,7 @@ class Progress:
     done: int
     total: int
     detail: str
+    def __init__(self, stage: str, done: int, total: int = 0) -> None: ...
 
 @final
 class DetectorInfo:

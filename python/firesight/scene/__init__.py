@@ -1,0 +1,43 @@
+"""Test and build fire-scene benchmarks for multimodal models, as SAFIRE does."""
+
+from firesight._scene import (
+    DIMENSIONS,
+    SCENARIOS,
+    LanguageModel,
+    Question,
+    parse_choice,
+    parse_choice_as_published,
+    read_questions,
+)
+from firesight.scene.authoring import apply_decisions, export_conversations, generate, verify
+from firesight.scene.embeddings import Encoder
+from firesight.scene.endpoint import connect
+from firesight.scene.evaluation import Scores, compare, evaluate, score
+from firesight.scene.parquet import import_parquet
+from firesight.scene.probing import ProbeReport, probe, probe_embeddings
+from firesight.scene.report import report_page
+
+__all__ = [
+    "DIMENSIONS",
+    "SCENARIOS",
+    "Encoder",
+    "LanguageModel",
+    "ProbeReport",
+    "Question",
+    "Scores",
+    "apply_decisions",
+    "compare",
+    "connect",
+    "evaluate",
+    "export_conversations",
+    "generate",
+    "import_parquet",
+    "parse_choice",
+    "parse_choice_as_published",
+    "probe",
+    "probe_embeddings",
+    "read_questions",
+    "report_page",
+    "score",
+    "verify",
+]
