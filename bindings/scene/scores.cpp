@@ -8,9 +8,9 @@ using namespace scene;
 void bind_scores(py::module_& m) {
   m.attr("DEFAULT_INPUT") = name_of(AskOptions().inputs.front());
   m.def("ask_questions", [](const Path& questions, const LanguageModel& model, const Path& run,
-                            const std::vector<std::string>& inputs, bool rotate,
+                            const std::vector<std::string>& inputs, bool rotate, int max_images,
                             py::handle progress) {
-    AskOptions options{{}, rotate};
+    AskOptions options{{}, rotate, max_images};
     for (const std::string& name : inputs) options.inputs.push_back(input_named(name));
     without_gil([&] { ask_questions(questions, model, run, options, to_progress(progress)); });
   });

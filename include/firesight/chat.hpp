@@ -24,7 +24,7 @@ struct Endpoint {
   std::optional<double> temperature{};  ///< Unset leaves the server's default, as SAFIRE does.
   std::string extra{};                  ///< A JSON object of more fields for each request.
   double timeout_seconds = 600;         ///< The longest silence in one try.
-  int retries = 5;  ///< More tries after 408, 409, 429, 5xx, no answer or an empty one.
+  int retries = 5;  ///< More tries after 408, 409, 429, 5xx, no answer or null content.
 };
 
 FIRESIGHT_API std::shared_ptr<const std::string> jpeg_data_url(std::string_view jpeg);

@@ -8,10 +8,18 @@
 #include <string_view>
 #include <vector>
 
+#include "firesight/error.hpp"
 #include "firesight/export.hpp"
 #include "firesight/url.hpp"
 
 namespace firesight {
+
+/// No connection could be made: the name, the port or the certificate is wrong, or the host is
+/// down.
+class FIRESIGHT_API Unreachable : public Error {
+ public:
+  using Error::Error;
+};
 
 /// The body at an http(s) URL. Follows redirects, and answers Basic or Digest challenges with the
 /// URL's own user and password. `wanted` sees the body as it grows; once it says no, what has come

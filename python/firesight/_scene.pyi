@@ -43,6 +43,7 @@ def ask_questions(
     run: StrPath,
     inputs: Sequence[str],
     rotate: bool,
+    max_images: int,
     progress: _Progress,
     /,
 ) -> None: ...

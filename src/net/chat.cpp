@@ -27,6 +27,8 @@ std::string_view lasting_cause(const HttpResponse& response, bool has_key) {
   const int status = response.status;
   const std::string body = lower(response.body.substr(0, 4096));
   if (status / 100 == 3) return "redirects are not followed, so give the final URL";
+  if (status / 100 == 4 && mentions(body, {"moderation", "content_filter", "content_policy"}))
+    return {};
   if (status == 401 || status == 403 || (status == 400 && mentions(body, {"api key", "api_key"})))
     return has_key ? "the key was refused" : "the server wants a key, and none was given";
   if (status == 402 || mentions(body, {"insufficient_quota"})) return "the account has no credit";
@@ -64,6 +66,7 @@ struct Attempt {
   Reply reply{};
   bool again = false;
   std::optional<double> wait{};
+  bool unreachable = false;
 };
 
 }  // namespace
@@ -85,7 +88,7 @@ class ChatClient::State {
       if (stop.stop_requested() && attempt.reply.failed()) fail("the request was cancelled");
       if (!attempt.again) return std::move(attempt.reply);
       // An address that never answered is more likely wrong than busy.
-      if (!reached_ && tries >= std::min(endpoint_.retries, 1) && unreachable(attempt.reply))
+      if (!reached_ && tries >= std::min(endpoint_.retries, 1) && attempt.unreachable)
         fail("{}: {}", redact(url_), attempt.reply.error);
       if (tries >= endpoint_.retries) return std::move(attempt.reply);
       pause(attempt.wait > 0 ? *attempt.wait : backoff(tries), stop);
@@ -93,8 +96,6 @@ class ChatClient::State {
   }
 
  private:
-  static bool unreachable(const Reply& reply) { return !reply.error.starts_with("no answer"); }
-
   Attempt try_once(const ChatRequest& request, const std::stop_token& stop) {
     const bool new_name = new_name_;
     HttpResponse response;
@@ -105,6 +106,8 @@ class ChatClient::State {
       if (response.status / 100 == 2) return {hide_key(read_completion(response.body))};
     } catch (const UsageError&) {
       throw;
+    } catch (const Unreachable& error) {
+      return {.reply = {.error = error.what()}, .again = true, .unreachable = true};
     } catch (const Error& error) {
       return {{.error = shown(error.what())}, true};
     }

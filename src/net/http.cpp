@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 
+#include <array>
 #include <chrono>
 #include <ctime>
 #include <utility>
@@ -26,6 +27,12 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Handles = HttpConnection::Handles;
 
+/// A model may think for minutes, but a host that takes this long to connect is not there.
+constexpr long kConnectSeconds = 20;
+constexpr std::array kConnectionFaults{CURLE_COULDNT_RESOLVE_PROXY, CURLE_COULDNT_RESOLVE_HOST,
+                                       CURLE_COULDNT_CONNECT,       CURLE_OPERATION_TIMEDOUT,
+                                       CURLE_SSL_CONNECT_ERROR,     CURLE_PEER_FAILED_VERIFICATION};
+
 /// One request and its answer.
 class Transfer {
  public:
@@ -48,6 +55,8 @@ class Transfer {
     const CURLcode code = wait(options);
     if (code == CURLE_OK || unwanted_) return std::move(body_);
     if (code == CURLE_HTTP_RETURNED_ERROR) fail("the server answered HTTP {}", status());
+    if (std::ranges::count(kConnectionFaults, code) > 0)
+      fail<Unreachable>("{}", curl_easy_strerror(code));
     fail("{}", curl_easy_strerror(code));
   }
 
@@ -171,6 +180,7 @@ HttpResponse HttpConnection::post(const std::string& url, std::string_view json,
   Transfer transfer(*handles_, url,
                     [](std::string_view body) { return std::ssize(body) <= kMaxResponseBytes; });
   CURL* curl = handles_->easy.get();
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, list.get());
   curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(json.size()));
   // For a null pointer, libcurl would read the body from standard input.

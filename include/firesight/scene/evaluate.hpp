@@ -17,6 +17,7 @@ namespace firesight::scene {
 struct AskOptions {
   std::vector<Input> inputs{Input::kImage};  ///< The default is the published script's.
   bool rotate = false;                       ///< Ask in every rotation of the options.
+  int max_images = 0;                        ///< For a trial: ask about the first few only. 0: all.
 };
 
 /// Asks whatever `run` has no reply to: new, reworded and failed questions. Each image is encoded

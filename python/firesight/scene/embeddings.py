@@ -42,14 +42,20 @@ class Encoder:
         self.name = os.fspath(name)
         self.cache = Path(cache or default_cache())
         self._device = device
-        self._folder = hub.fetch(name, _FILES) or Path(name)
-        if not (self._folder / "config.json").is_file():
+        self._given = name
+
+    @cached_property
+    def _folder(self) -> Path:
+        folder = hub.fetch(self._given, _FILES) or Path(self._given)
+        if not (folder / "config.json").is_file():
             raise Error(f"{self.name}: it is no hub name, and no folder with a config.json")
+        return folder
+
+    @cached_property
+    def _identity(self) -> bytes:
         files = sorted({path for pattern in _FILES for path in self._folder.glob(pattern)})
-        stamps = [(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-        self._identity = hashlib.sha256(
-            ascii([tuple(map(str, s)) for s in stamps]).encode()
-        ).digest()
+        stamps = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
+        return hashlib.sha256(ascii(stamps).encode()).digest()
 
     @property
     def reads_text(self) -> bool:

@@ -103,14 +103,16 @@ def evaluate(
     *,
     inputs: str | Sequence[str] = _scene.DEFAULT_INPUT,
     rotate: bool = False,
+    max_images: int = 0,
     progress: OnProgress = None,
 ) -> Scores:
     """Asks whatever the folder `run` has no reply to yet, and scores it.
 
     `inputs` says what goes with each question: "question" (nothing), "scenario", "image", "both".
+    `max_images` limits a trial to the first few pictures.
     """
     names = [inputs] if isinstance(inputs, str) else list(inputs)
-    _scene.ask_questions(questions, model, run, names, rotate, progress)
+    _scene.ask_questions(questions, model, run, names, rotate, max_images, progress)
     return score(run, questions, progress=progress)
 
 

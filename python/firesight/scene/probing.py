@@ -13,7 +13,7 @@ from firesight.scene.embeddings import Encoder
 from firesight.scene.evaluation import OnProgress, percent
 from firesight.settings import apply_settings
 
-DEFAULT_ENCODER = "openai/clip-vit-large-patch14-336"  # the published script's
+DEFAULT_ENCODER = "google/siglip-base-patch16-224"
 
 _VERSION = 1
 _FIGURES = ("precision", "recall", "f1")

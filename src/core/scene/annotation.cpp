@@ -158,7 +158,8 @@ class Collector {
 }  // namespace
 
 Question relevance_question(const std::string& scenario) {
-  return {.text = fmt::format("Does this picture show the scenario \"{}\"?", label_words(scenario)),
+  return {.text = fmt::format("Does this picture show fire or smoke that fits the scenario \"{}\"?",
+                              label_words(scenario)),
           .options = {"Yes", "No"}};
 }
 

@@ -26,7 +26,11 @@ void ask_questions(const fs::path& questions, const LanguageModel& model, const 
                    const AskOptions& options, const ProgressCallback& progress) {
   const std::set<Input> inputs(options.inputs.begin(), options.inputs.end());
   if (inputs.empty()) fail<UsageError>("name at least one input");
+  check_range("max_images", options.max_images, 0, 1e9);
   const QuestionFile file(questions, progress);
+  const uint32_t images = options.max_images > 0
+                              ? std::min<uint32_t>(options.max_images, file.images())
+                              : file.images();
   if (inputs.contains(Input::kScenario) || inputs.contains(Input::kBoth)) file.require_scenarios();
   Answers earlier(file, progress);
   ReplyLog log(run, {model.name, model.settings, relative_name(questions, run)},
@@ -61,13 +65,13 @@ void ask_questions(const fs::path& questions, const LanguageModel& model, const 
   };
 
   Progress start{"ask", 0, 0, {}};
-  for (uint32_t image = 0; image < file.images(); ++image) {
+  for (uint32_t image = 0; image < images; ++image) {
     each_job(image, [&](const Job&, bool done) {
       ++start.total;
       start.done += done ? 1 : 0;
     });
   }
-  run_workload(model, {file.images(), plan, work, start}, progress);
+  run_workload(model, {images, plan, work, start}, progress);
   log.flush();
 }
 

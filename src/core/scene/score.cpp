@@ -41,11 +41,12 @@ class Counter {
   double published_ = 0;
 };
 
-/// A counter for each name of one kind.
+/// A counter for each name of one kind. Case does not count, and the first spelling is shown.
 class Breakdown {
  public:
-  void add(const std::string& name, const Answer& answer) {
-    if (name.empty()) return;
+  void add(const std::string& spelling, const Answer& answer) {
+    if (spelling.empty()) return;
+    const std::string& name = names_.try_emplace(lower(spelling), spelling).first->second;
     Counter& counter = counters_[name];
     counter.add(answer);
     open_[name] = &counter;
@@ -71,6 +72,7 @@ class Breakdown {
   }
 
  private:
+  std::map<std::string, std::string> names_;
   std::map<std::string, Counter> counters_;
   std::map<std::string, Counter*> open_;
 };

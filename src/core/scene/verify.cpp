@@ -77,10 +77,13 @@ Verification verify(const fs::path& questions,
     refuse_overwriting(questions, output);
   const QuestionFile file(questions, progress);
   std::vector<Answers> answers;
-  for (const LanguageModel& verifier : verifiers) {
-    const fs::path run = folder / fmt::format("verifier-{}", answers.size() + 1);
-    ask_questions(questions, verifier, run, {{Input::kImage}}, progress);
-    answers.emplace_back(file, progress).read(run);
+  // One picture each at first, so that the last one's wrong key does not wait for hours.
+  for (const int images : {1, 0}) {
+    for (size_t i = 0; i < kVerifiers; ++i) {
+      const fs::path run = folder / fmt::format("verifier-{}", i + 1);
+      ask_questions(questions, verifiers[i], run, {{Input::kImage}, false, images}, progress);
+      if (images == 0) answers.emplace_back(file, progress).read(run);
+    }
   }
 
   Verification counts{.sheet = free_sheet(folder)};

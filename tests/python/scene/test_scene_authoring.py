@@ -230,3 +230,10 @@ def test_each_verifier_gets_its_own_key(serve, questions, cli, monkeypatch):
     assert cli(*command, "--key-env", "FIRESIGHT_API_KEY", "", "").status == 0
     keys = [{request.headers["Authorization"] for request in server.requests} for server in servers]
     assert keys == [{"Bearer first-key"}, {None}, {None}]
+
+
+def test_the_last_verifiers_wrong_key_shows_before_the_first_has_run(serve, questions, tmp_path):
+    good, bad = serve(right), serve(lambda request: Http(401))
+    with pytest.raises(fs.Error, match="wants a key"):
+        scene.verify(questions(40, 20), [good.model(), good.model(), bad.model()], tmp_path / "out")
+    assert len(good.requests) == 4

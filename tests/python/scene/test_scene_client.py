@@ -128,7 +128,7 @@ def test_retry_after_is_obeyed_in_each_form(serve, questions, tmp_path):
 def test_a_failed_request_is_not_wrong_and_is_asked_again(serve, questions, cli, tmp_path):
     kinds = {
         0: Http(500, "out of memory", SOON),
-        1: Http(400, {"detail": "too long"}),
+        1: Http(403, {"detail": "flagged by moderation"}),
         2: "no idea",
         3: completion(None, "length", reasoning="the answer is D"),
         4: completion("A or", "length"),

@@ -1,5 +1,6 @@
 """The client against llama.cpp's own server, with a tiny vision model of random weights."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -131,6 +132,9 @@ def test_the_schema_binds_even_a_random_model(url, tmp_path):
         "logit_bias": [[quote, 3], *([3 + byte, False] for byte in range(127, len(TOKENS) - 3))],
     }
     model = scene.connect(url, "tiny", api_key=KEY, extra=extra)
-    made = scene.generate(tmp_path / "photos", model, tmp_path / "made", questions=2, filter=False)
-    assert made.complete == 1, read_rows(tmp_path / "made/replies.jsonl")
-    assert len(scene.read_questions(tmp_path / "made/questions.jsonl")) == 2
+    scene.generate(tmp_path / "photos", model, tmp_path / "made", questions=2, filter=False)
+    written = json.loads(read_rows(tmp_path / "made/replies.jsonl")[-1]["text"])
+    assert list(written) == ["caption", "key_indicators", "questions"]
+    assert [
+        (q["dimension"] in scene.DIMENSIONS, len(q["options"])) for q in written["questions"]
+    ] == [(True, 3)] * 2

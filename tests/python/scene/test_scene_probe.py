@@ -103,13 +103,14 @@ def test_wrong_embeddings_are_refused():
 
 def test_real_dinov2_embeddings(data, tmp_path):
     """Every fifth picture; `./dev bench scene` checks all of them."""
-    try:
-        encoder = scene.Encoder("facebook/dinov2-small", cache=tmp_path / "cache")
-    except fs.Error as error:
-        pytest.skip(str(error))
     paths = sorted(data.glob("scenes/*/*.jpg"))[::5]
     labels = np.unique([path.parent.name for path in paths], return_inverse=True)[1]
-    x = encoder.images(paths)
+    try:
+        x = scene.Encoder("facebook/dinov2-small", cache=tmp_path / "cache").images(paths)
+    except fs.Error as error:
+        if "the hub did not give it" not in str(error):
+            raise
+        pytest.skip(str(error))
     report = scene.probe_embeddings(x, labels, fractions=[0.3, 0.6])
     assert_as_scikit_learn(report, x, labels)
     assert report.steps[0].mean.accuracy > 0.7

@@ -26,6 +26,8 @@ def test_the_built_in_names():
 def test_scores_agree_with_numpy_and_scipy(serve, questions, tmp_path):
     images, draw = 60, np.random.default_rng(0)
     path = questions(images * 9, images)
+    *rows, last = read_rows(path)
+    write_rows(path, [*rows, last | {"scenario": last["scenario"].upper()}])
     skill = draw.beta(2, 1, images)
     first, second = (draw.random((9, images)) < skill + gain for gain in (0, 0.15))
     a, b = (
