@@ -72,7 +72,7 @@ int64_t JsonLines::each(const std::function<void(const Json&, LinePlace)>& use,
 
 Json JsonLines::at(LinePlace place) const {
   std::string line;
-  read(place.offset, place.size, line);
+  read(static_cast<int64_t>(place.offset), place.size, line);
   Json row = Json::parse(line, nullptr, false);
   if (!row.is_object()) fail("{}: it was changed while it was in use", path_.string());
   return row;

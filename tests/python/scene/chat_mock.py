@@ -86,6 +86,9 @@ class ChatMock(ThreadingHTTPServer):
     def model(self, name="mock", **settings):
         return fs.scene.connect(self.url, name, **settings)
 
+    def command(self, job, source, out="run"):
+        return ["scene", job, source, "--endpoint", self.url, "--model", "mock", "--out", out]
+
     def handle_error(self, request, client_address):
         """Clients hang up on purpose."""
 

@@ -50,17 +50,7 @@ def test_generate_keeps_what_is_valid_and_resumes(serve, cli, tmp_path):
     server = serve(
         lambda r: verdicts.get(scenario_of(r), "Yes") if is_filter(r) else replies[scenario_of(r)]
     )
-    command = [
-        "scene",
-        "generate",
-        "photos",
-        "--endpoint",
-        server.url,
-        "--model",
-        "mock",
-        "--out",
-        "made",
-    ]
+    command = server.command("generate", "photos", "made")
     command += ["--questions", 2, "--guidance", "cut", "Count the stumps."]
     result = cli(*command)
     assert result.status == 1

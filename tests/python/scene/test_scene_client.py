@@ -137,17 +137,7 @@ def test_a_failed_request_is_not_wrong_and_is_asked_again(serve, questions, cli,
         7: completion([{"type": "text", "text": "D"}]),
     }
     server = serve(lambda request: kinds.get(request.number) or right(request))
-    command = [
-        "scene",
-        "eval",
-        questions(),
-        "--endpoint",
-        server.url,
-        "--model",
-        "mock",
-        "--out",
-        "run",
-    ]
+    command = server.command("eval", questions())
     result = cli(*command, "--retries", 2)
     assert (result.status, "2 requests failed" in result.err) == (1, True)
     assert [sum(r.number == n for r in server.requests) for n in (0, 1, 2)] == [3, 1, 1]
@@ -174,19 +164,7 @@ def test_a_kill_midway_loses_nothing(how, serve, questions, spawn, tmp_path):
         return right(request)
 
     path, server, run = questions(200, 10), serve(reply), tmp_path / "run"
-    process = spawn(
-        "scene",
-        "eval",
-        path,
-        "--endpoint",
-        server.url,
-        "--model",
-        "mock",
-        "--out",
-        run,
-        "--concurrency",
-        8,
-    )
+    process = spawn(*server.command("eval", path, run), "--concurrency", 8)
     stuck.wait()
     with pytest.raises(fs.Error, match="another process"):
         scene.evaluate(path, server.model(), run)
@@ -260,17 +238,7 @@ def test_the_key_reaches_no_file_and_no_other_host(serve, questions, cli, tmp_pa
         )
 
     server, elsewhere = serve(echo), serve(right)
-    command = [
-        "scene",
-        "eval",
-        questions(),
-        "--endpoint",
-        server.url,
-        "--model",
-        "mock",
-        "--out",
-        "run",
-    ]
+    command = server.command("eval", questions())
     results = [cli(*command, "--key-env", "OTHER_KEY"), cli(*command, "--key-env", KEY)]
     assert {request.headers["Authorization"] for request in server.requests} == {f"Bearer {KEY}"}
     server.reply = lambda request: Http(

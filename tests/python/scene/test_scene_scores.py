@@ -91,18 +91,7 @@ def test_the_four_ablations(serve, questions, cli):
         return right(request) if request.number < 3 * knows else "Z"
 
     server = serve(reply)
-    result = cli(
-        "scene",
-        "eval",
-        questions(),
-        "--endpoint",
-        server.url,
-        "--model",
-        "mock",
-        "--out",
-        "run",
-        "--ablations",
-    )
+    result = cli(*server.command("eval", questions()), "--ablations")
     assert (result.status, result.err) == (0, "")
     correct = {name: each.overall.correct for name, each in scene.score("run").inputs.items()}
     assert correct == {"question": 0, "scenario": 3, "image": 6, "both": 9}
