@@ -18,6 +18,13 @@ CREDIT = (
 )
 # Three camera views. They show four fires that no other training view shows.
 HELD_OUT_CAMERAS = {"hpwren-wc-e", "hpwren-lo-s", "hpwren-om-w"}
+PAINTED = {"validations": 1, "blend": 0.15, "mosaic": 0.25, "backbone_rate": 0.2, "transplants": 0.3}
+# Each goes on from the last weights of the one before, with larger samples and more weather.
+PAIRED_STAGES = [
+    {"epochs": 2, "crop_sizes": [224, 256, 320], "dataset_weights": [0.8, 0.7, 0.7], "plumes": 0.5, "weather": 0.3},
+    {"epochs": 7, "crop_sizes": [256, 320, 384], "dataset_weights": [1, 0.5, 0.8], "plumes": 0.55, "weather": 0.35, "paired": 0.5},
+    {"epochs": 10, "crop_sizes": [256, 352, 448], "dataset_weights": [1, 0.45, 0.85], "plumes": 0.55, "weather": 0.45, "paired": 0.5, "learning_rate": 8e-4},
+]
 
 
 def splits(data: Path) -> tuple[list[fs.Dataset], list[fs.Dataset]]:
@@ -45,7 +52,7 @@ def main() -> None:
     training, held_out = splits(options.data)
     result = fs.train(
         training,
-        options.run,
+        options.run / "single",
         val=held_out,
         epochs=6,  # with 20, the held-out scores peak early and then fall
         validations=3,
@@ -53,6 +60,13 @@ def main() -> None:
         # The tower frames are many, but show few fires and fewer views.
         dataset_weights=[1, 0.6, 0.15],
     )
+    architecture = fs.Architecture()
+    architecture.reference = True
+    start = {"architecture": architecture, "transfer": result.best}
+    for seed, stage in enumerate(PAIRED_STAGES):
+        folder = options.run / f"paired-{seed}"
+        result = fs.train(training, folder, val=held_out, seed=seed, **start, **PAINTED, **stage)
+        start = {"start": result.last}
     print(*result.history, sep="\n")
     model = fs.Model.load(result.best)
     if not model.calibrated:

@@ -25,6 +25,7 @@ void bind_errors(py::module_& m) {
 
 void bind_detector(py::module_& m) {
   py::class_<Progress>(m, "Progress")
+      .def(py::init<std::string, int64_t, int64_t>(), "stage"_a, "done"_a, "total"_a = 0)
       .def_readonly("stage", &Progress::stage)
       .def_readonly("done", &Progress::done)
       .def_readonly("total", &Progress::total)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 # First, so that under conda its newer libstdc++ is the one that gets loaded.
 import numpy  # noqa: F401
 
+from firesight import scene
 from firesight._core import (
     Dataset,
     Error,
@@ -15,6 +16,7 @@ from firesight._core import (
     __version__,
     load_dataset,
 )
+from firesight._scene import parse_choice
 from firesight.annotation import Annotator, annotate
 from firesight.attention import Attention, attend
 from firesight.cluster import Cluster
@@ -91,12 +93,14 @@ __all__ = [
     "load_dataset",
     "load_detector",
     "load_model",
+    "parse_choice",
     "read_image",
     "read_messages",
     "render_scene",
     "replay",
     "report",
     "save_dataset",
+    "scene",
     "split_dataset",
     "time_sequences",
     "time_to_detection",

@@ -5,6 +5,7 @@ from typing import Any, Self, TextIO
 from firesight._core import Progress
 
 _UNITS = {"train": "step", "list": "file"}
+_UNITS |= {"read": "question", "ask": "request", "score": "reply", "probe": "fit", "import": "row"}
 
 
 class Bars:

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/csv_text.hpp"
 #include "core/json.hpp"
 
 namespace firesight {
@@ -17,12 +18,6 @@ double rounded(double value, double steps) { return std::round(value * steps) / 
 double pixels(double value) { return rounded(value, 1e2); }
 /// Upwards, so that no score in a file is under the threshold that it passed.
 double score(double value) { return std::ceil(value * 1e6) / 1e6; }
-
-std::string csv_text(const std::string& text) {
-  std::string quoted = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
 
 }  // namespace
 

@@ -27,7 +27,7 @@ def test_the_readmes_examples_are_real(photo, tmp_path):
 
 
 def test_the_stubs_match_the_modules():
-    for name in ("_core", "_pipeline", "_nn", "_watch"):
+    for name in ("_core", "_pipeline", "_nn", "_scene", "_chat", "_watch"):
         __import__("firesight.nn")
         module = __import__(f"firesight.{name}", fromlist=[name])
         tree = ast.parse((ROOT / "python/firesight" / f"{name}.pyi").read_text())

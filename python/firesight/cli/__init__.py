@@ -10,7 +10,18 @@ from pathlib import Path
 from typing import NoReturn
 
 from firesight import _core
-from firesight.cli import benchmark, data, detect, evaluate, export, flame, replay, train, watch
+from firesight.cli import (
+    benchmark,
+    data,
+    detect,
+    evaluate,
+    export,
+    flame,
+    replay,
+    scene,
+    train,
+    watch,
+)
 
 INTERRUPTED = 130
 
@@ -66,6 +77,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         "export": export,
         "data": data,
         "flame": flame,
+        "scene": scene,
     }.items():
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         subparser.set_defaults(run=command.run)
