@@ -18,12 +18,39 @@ CREDIT = (
 )
 # Three camera views. They show four fires that no other training view shows.
 HELD_OUT_CAMERAS = {"hpwren-wc-e", "hpwren-lo-s", "hpwren-om-w"}
-PAINTED = {"validations": 1, "blend": 0.15, "mosaic": 0.25, "backbone_rate": 0.2, "transplants": 0.3}
+PAINTED = {
+    "validations": 1,
+    "blend": 0.15,
+    "mosaic": 0.25,
+    "backbone_rate": 0.2,
+    "transplants": 0.3,
+}
 # Each goes on from the last weights of the one before, with larger samples and more weather.
 PAIRED_STAGES = [
-    {"epochs": 2, "crop_sizes": [224, 256, 320], "dataset_weights": [0.8, 0.7, 0.7], "plumes": 0.5, "weather": 0.3},
-    {"epochs": 7, "crop_sizes": [256, 320, 384], "dataset_weights": [1, 0.5, 0.8], "plumes": 0.55, "weather": 0.35, "paired": 0.5},
-    {"epochs": 10, "crop_sizes": [256, 352, 448], "dataset_weights": [1, 0.45, 0.85], "plumes": 0.55, "weather": 0.45, "paired": 0.5, "learning_rate": 8e-4},
+    {
+        "epochs": 2,
+        "crop_sizes": [224, 256, 320],
+        "dataset_weights": [0.8, 0.7, 0.7],
+        "plumes": 0.5,
+        "weather": 0.3,
+    },
+    {
+        "epochs": 7,
+        "crop_sizes": [256, 320, 384],
+        "dataset_weights": [1, 0.5, 0.8],
+        "plumes": 0.55,
+        "weather": 0.35,
+        "paired": 0.5,
+    },
+    {
+        "epochs": 10,
+        "crop_sizes": [256, 352, 448],
+        "dataset_weights": [1, 0.45, 0.85],
+        "plumes": 0.55,
+        "weather": 0.45,
+        "paired": 0.5,
+        "learning_rate": 8e-4,
+    },
 ]
 
 
@@ -61,7 +88,7 @@ def main() -> None:
         dataset_weights=[1, 0.6, 0.15],
     )
     architecture = fs.Architecture()
-    architecture.reference = True
+    architecture.reference = architecture.voting = True
     start = {"architecture": architecture, "transfer": result.best}
     for seed, stage in enumerate(PAIRED_STAGES):
         folder = options.run / f"paired-{seed}"

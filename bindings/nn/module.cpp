@@ -39,6 +39,7 @@ void bind_architecture(py::module_& m) {
       .def_readwrite("class_convs", &Architecture::class_convs)
       .def_readwrite("box_convs", &Architecture::box_convs)
       .def_readwrite("reference", &Architecture::reference)
+      .def_readwrite("voting", &Architecture::voting)
       .def_readwrite("batch_norm_eps", &Architecture::batch_norm_eps)
       .def_readwrite("nms_iou", &Architecture::nms_iou)
       .def_readwrite("short_side", &Architecture::short_side)

@@ -27,6 +27,9 @@ struct FIRESIGHT_API Architecture {
   /// The light form only: whether it also looks at what changed since an earlier frame, when it is
   /// given one (see `change_between`).
   bool reference = false;
+  /// RetinaNet only: whether a box becomes the mean of itself and of those that it suppresses which
+  /// have half its score.
+  bool voting = false;
 
   double batch_norm_eps = 1e-5;  ///< torchvision's v1 COCO weights need 0.
   float nms_iou = 0.3F;          ///< Within a class. 1 turns it off.

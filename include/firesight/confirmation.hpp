@@ -1,10 +1,9 @@
 /// From one camera's boxes to events: one for each fire, with a start, updates and an end.
 ///
-/// Boxes that touch from frame to frame form a track. Its evidence E follows their score s, which
-/// is 0 on a frame without one: E += (s - E) (1 - exp(-dt / confirm_seconds)). Time is counted in
-/// seconds, so a fast camera needs as long as a slow one. A track that was seen at least twice
-/// becomes an event when E reaches a share of the threshold, which is lower where it has grown from
-/// a fixed base, and higher where it has drifted as clouds do.
+/// Boxes that touch from frame to frame form a track, whose evidence is a cumulative sum over time.
+/// A box of score s adds (s / threshold - 0.8) / 0.2 for each `confirm_seconds`, and a frame
+/// without one takes away 0.5. So a fast camera needs as long as a slow one. A track that was seen
+/// at least twice becomes an event at 1, or at 0.35 if it has grown by 30% from a fixed base.
 #pragma once
 
 #include <optional>
@@ -23,10 +22,11 @@ struct CameraMask {
 };
 
 struct FIRESIGHT_API ConfirmOptions {
-  /// The score of a sure box. Unset: the detector's. Weaker boxes count too, and take longer.
+  /// The score of a sure box. Unset: the detector's. Boxes count from 0.8 of it on.
   std::optional<float> threshold{};
-  double confirm_seconds = 120;  ///< Evidence builds up and fades over this time.
-  double update_seconds = 300;   ///< The least time between an event's messages.
+  double confirm_seconds =
+      180;                      ///< What a steady box at the threshold takes. Surer ones take less.
+  double update_seconds = 300;  ///< The least time between an event's messages.
   /// An event ends when it has not been seen in this much daylight viewing. A blind camera or a
   /// stopped watcher ends nothing.
   double end_seconds = 1800;
@@ -94,6 +94,7 @@ class FIRESIGHT_API Confirmer {
 
   [[nodiscard]] Detections unmasked(const Sighting& sighting);
   void follow(const Detection& found, const Sighting& sighting, double seconds);
+  std::vector<EventChange> review_events(double now);
   [[nodiscard]] bool confirmed(const Track& track) const;
   [[nodiscard]] std::optional<double> bearing_of(const Box& box, Size size) const;
 

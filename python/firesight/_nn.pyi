@@ -28,6 +28,7 @@ class Architecture:
     class_convs: int
     box_convs: int
     reference: bool
+    voting: bool
     batch_norm_eps: float
     nms_iou: float
     short_side: int

@@ -101,6 +101,7 @@ void Architecture::check() const {
     fail<UsageError>("only DETR with resnet50 or resnet101 can be dilated");
   }
   if (reference && form != "light") fail<UsageError>("only the light form takes an earlier frame");
+  if (voting && network() != "retinanet") fail<UsageError>("only RetinaNet's boxes can vote");
   check_range("channels", channels, 8, 1024);
   check_range("first_level", first_level, 2, 3);
   check_range("last_level", last_level, 5, 7);
@@ -126,11 +127,13 @@ void Architecture::check() const {
 void to_json(Json& json, const Architecture& architecture) {
   each_field(architecture, [&](const char* name, const auto& field) { json[name] = field; });
   if (architecture.reference) json["reference"] = true;
+  if (architecture.voting) json["voting"] = true;
 }
 
 void from_json(const Json& json, Architecture& architecture) {
   each_field(architecture, [&](const char* name, auto& field) { json.at(name).get_to(field); });
   architecture.reference = json.value("reference", false);
+  architecture.voting = json.value("voting", false);
 }
 
 }  // namespace firesight

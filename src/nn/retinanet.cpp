@@ -6,6 +6,7 @@ namespace firesight {
 namespace {
 
 constexpr int64_t kCandidatesPerLevel = 1000;
+constexpr float kVoteShare = 0.5F;
 constexpr double kPrior = 0.01;  // every anchor's score before training
 
 ConvSpec last_layer(const Architecture& architecture, int64_t numbers, double bias) {
@@ -18,6 +19,30 @@ ConvSpec last_layer(const Architecture& architecture, int64_t numbers, double bi
 }
 
 double logit(double probability) { return std::log(probability / (1 - probability)); }
+
+/// Smoke has no edge, so neighbouring anchors disagree on its box, and their mean is better than
+/// the surest one. Each candidate votes for the best leader that it overlaps.
+Detections voted(Detections leaders, const Detections& candidates, float min_iou, Size image) {
+  std::vector<std::vector<Box>> votes(leaders.size());
+  for (const auto& [whole, score, label] : candidates) {
+    const Box box = intersection(whole, image.bounds());
+    const auto leader =
+        std::ranges::find_if(leaders, [&box, label = label, min_iou](const Detection& each) {
+          return each.label == label && (each.box == box || iou(each.box, box) > min_iou);
+        });
+    if (leader != leaders.end() && score >= kVoteShare * leader->score)
+      votes[leader - leaders.begin()].push_back(box);
+  }
+  for (size_t i = 0; i < leaders.size(); ++i) {
+    if (votes[i].empty()) continue;
+    Box sum;
+    for (const Box& box : votes[i])
+      sum = {sum.x1 + box.x1, sum.y1 + box.y1, sum.x2 + box.x2, sum.y2 + box.y2};
+    const float share = 1.F / static_cast<float>(votes[i].size());
+    leaders[i].box = intersection(sum.scaled(share, share), image.bounds());
+  }
+  return leaders;
+}
 
 }  // namespace
 
@@ -74,16 +99,23 @@ Activations RetinaNet::trunk(const Input& input) const {
 Detections RetinaNet::boxes(const Activations& trunk, Size image, float threshold) const {
   const Activations levels(trunk.begin(), trunk.begin() + std::ssize(trunk) / 2);
   const std::vector<AnchorGrid> grid = grids(levels, canvas(image));
-  const auto floor = static_cast<float>(std::min(logit(threshold), 16.0) - 1e-3);
+  const auto above = [&](size_t level, float score) {
+    const auto floor = static_cast<float>(std::min(logit(score), 16.0) - 1e-3);
+    return candidates(trunk[levels.size() + level].values, floor, kCandidatesPerLevel);
+  };
+  float least = threshold;
+  for (size_t level = 0; architecture().voting && least == threshold && level < levels.size();
+       ++level) {
+    if (!above(level, threshold).empty()) least *= kVoteShare;
+  }
   Detections found;
   std::vector<Box> anchors;
   std::vector<at::Tensor> deltas;
   for (size_t level = 0; level < levels.size(); ++level) {
-    const at::Tensor& logits = trunk[levels.size() + level].values;
     std::vector<int64_t> chosen;
-    for (const auto& [value, position] : candidates(logits, floor, kCandidatesPerLevel)) {
+    for (const auto& [value, position] : above(level, least)) {
       const float score = 1 / (1 + std::exp(-value));
-      if (score < threshold) continue;
+      if (score < least) continue;
       chosen.push_back(position / classes_);
       anchors.push_back(grid[level].at(chosen.back()));
       found.push_back({{}, score, static_cast<int>(position % classes_)});
@@ -94,7 +126,10 @@ Detections RetinaNet::boxes(const Activations& trunk, Size image, float threshol
 
   const std::vector<Box> corners = to_boxes(coder_.decode(at::cat(deltas), to_tensor(anchors)));
   for (size_t i = 0; i < found.size(); ++i) found[i].box = corners[i];
-  return tidy(std::move(found), image);
+  if (!architecture().voting) return tidy(std::move(found), image);
+  Detections sure = found;
+  std::erase_if(sure, [&](const Detection& each) { return each.score < threshold; });
+  return voted(tidy(std::move(sure), image), found, architecture().nms_iou, image);
 }
 
 }  // namespace firesight

@@ -38,7 +38,7 @@ std::vector<double> starts(double step, double end, const std::function<Sighting
 TEST_CASE("a fast camera needs as long as a slow one") {
   const auto steady = [](double time) { return seen(time, {{kPlume, 0.5F}}); };
   const double fast = starts(0.5, 900, steady).at(0);
-  CHECK(fast > 30);
+  CHECK(fast == ConfirmOptions{}.confirm_seconds);
   for (const double step : {5.0, 30.0, 60.0}) {
     const std::vector times = starts(step, 900, steady);
     REQUIRE(times.size() == 1);
@@ -56,7 +56,7 @@ TEST_CASE("one frame is no fire, however sure, and repeats add nothing") {
         }).empty());
 }
 
-TEST_CASE("growth from a fixed base confirms sooner than standing, and drifting later") {
+TEST_CASE("growth confirms sooner, but only from a fixed base") {
   const auto first = [](Box speed) {
     return starts(5, 900,
                   [&](double time) {
@@ -68,7 +68,7 @@ TEST_CASE("growth from a fixed base confirms sooner than standing, and drifting 
         .at(0);
   };
   CHECK(first({0, -0.5F, 0.5F, 0}) < first({}));
-  CHECK(first({}) < first({0.8F, 0, 0.8F, 0}));
+  CHECK(first({}) == first({0.8F, -0.5F, 1.3F, -0.5F}));
 }
 
 TEST_CASE("a fire that flickers, splits and grows is one event, and another fire is another") {

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("sequences", nargs="+", metavar="SEQUENCE", help="a folder, a video, or a --save file")
     add("--model", metavar="M", help="a file, folder or hub name (default: the bundled model)")
     add("--threshold", type=float, metavar="T", help="a sure box's score (default: the model's)")
-    add("--confirm-seconds", type=float, metavar="N", help="over which evidence builds up")
+    add("--confirm-seconds", type=float, metavar="N", help="what a box at the threshold takes")
     add("--config", metavar="CAMERAS.toml", help="take the model, settings and masks from here")
     add("--camera", metavar="NAME", help="whose they are, if the file has several")
     add("--boxes", metavar="LABELS", help="count an alert only on the plume that these mark")

@@ -68,6 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--form", choices=_FORMS, help="light and standard are RetinaNets (default: light)")
     add("--backbone", choices=["resnet18", "resnet50", "resnet101"], help="default: the form's")
     add("--reference", action="store_true", help="the light form also looks at an earlier frame")
+    add("--voting", action="store_true", help="a RetinaNet averages the boxes that it suppresses")
     add("--dc5", action="store_true", help="dilate the last stage of DETR's backbone")
     for name, meaning in _LAYOUT.items():
         add("--" + name.replace("_", "-"), type=hardware.whole, metavar="N", help=meaning)
@@ -135,14 +136,19 @@ def _architecture(options: argparse.Namespace) -> "Architecture | None":
     from firesight.nn import Architecture
 
     changes = {name: value for name in _LAYOUT if (value := getattr(options, name)) is not None}
-    changes |= {"reference": True} if options.reference else {}
+    changes |= {name: True for name in ("reference", "voting") if getattr(options, name)}
     changes |= {"dilated": True} if options.dc5 else {}
     if not (options.form or options.backbone or changes):
         return None
     if options.transfer and not options.form:
         raise UsageError("give --form too, to change the layout of a transfer")
     shape = Architecture(options.form or "light", options.backbone or "")
-    if shape.network != "detr" and changes.keys() - {"short_side", "long_side", "reference"}:
+    if shape.network != "detr" and changes.keys() - {
+        "short_side",
+        "long_side",
+        "reference",
+        "voting",
+    }:
         raise UsageError("queries, layers and --dc5 need a DETR: give --form")
     for name, value in changes.items():
         setattr(shape, name, value)

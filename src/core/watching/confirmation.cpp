@@ -8,11 +8,9 @@
 namespace firesight {
 namespace {
 
-// Shares of the threshold.
-constexpr float kLeastScore = 0.4F;
-constexpr float kKeepsAlive = 0.7F;                              // a box of an open event
-constexpr double kGrown = 0.45, kSteady = 0.55, kDrifted = 0.7;  // the evidence that is needed
-constexpr double kForgotten = 0.08;
+constexpr float kLeastScore = 0.8F;   // of the threshold
+constexpr double kGrownNeeds = 0.35;  // of the evidence
+constexpr double kFading = 0.5;       // of the rate at which a box at the threshold adds to it
 
 constexpr float kGrowth = 1.3F;         // of the area
 constexpr float kMasked = 0.6F;         // of a box's area
@@ -109,9 +107,8 @@ void Confirmer::follow(const Detection& found, const Sighting& sighting, double 
   const auto event = std::ranges::find_if(
       events_, [&](const Event& open) { return touches(open.extent, found.box, sighting.size); });
   if (event != events_.end()) {
-    if (found.score < kKeepsAlive * threshold_) return;
     if (event->last_seen != sighting.time) see(*event, found, sighting.time);
-    event->extent = hull(event->extent, found.box);
+    if (found.score >= threshold_) event->extent = hull(event->extent, found.box);
     return;
   }
   suspects_ |= found.score >= threshold_;
@@ -125,15 +122,16 @@ void Confirmer::follow(const Detection& found, const Sighting& sighting, double 
   if (track->seen) return;  // the best box stands for the plume
   track->seen = true;
   ++track->sightings;
-  track->evidence += found.score * -std::expm1(-seconds / options_.confirm_seconds);
+  const double rate = (found.score - least_score()) / std::max(threshold_ - least_score(), 1e-6F);
+  track->evidence += rate * seconds / options_.confirm_seconds;
   see(track->event, found, sighting.time);
 }
 
 bool Confirmer::confirmed(const Track& track) const {
   const Event& event = track.event;
   const bool grown = event.latest.box.area() >= kGrowth * event.origin.area();
-  const double needed = !has_fixed_base(event) ? kDrifted : grown ? kGrown : kSteady;
-  return track.seen && track.sightings >= 2 && track.evidence >= needed * threshold_;
+  const double needed = grown && has_fixed_base(event) ? kGrownNeeds : 1;
+  return track.seen && track.sightings >= 2 && track.evidence >= needed - 1e-6;
 }
 
 std::optional<double> Confirmer::bearing_of(const Box& box, Size size) const {
@@ -146,6 +144,24 @@ std::optional<double> Confirmer::bearing_of(const Box& box, Size size) const {
   return std::fmod(*options_.heading + turn + 360, 360);
 }
 
+std::vector<EventChange> Confirmer::review_events(double now) {
+  const auto over = [&](const Event& event) {
+    return event.unseen_seconds >= options_.end_seconds;
+  };
+  std::vector<EventChange> changes;
+  for (Event& event : events_) {
+    if (over(event)) {
+      changes.push_back({Phase::kEnd, event});
+    } else if (event.last_seen == now &&
+               std::abs(now - event.announced) >= options_.update_seconds) {
+      event.announced = now;
+      changes.push_back({Phase::kUpdate, event});
+    }
+  }
+  std::erase_if(events_, over);
+  return changes;
+}
+
 std::vector<EventChange> Confirmer::add(const Sighting& sighting) {
   if (sighting.sight == Sight::kRepeat) return {};
   const double now = sighting.time;
@@ -156,7 +172,7 @@ std::vector<EventChange> Confirmer::add(const Sighting& sighting) {
   if (sighting.moved) tracks_.clear();
   for (Track& track : tracks_) {
     resize(track.event, sighting.size);
-    track.evidence *= std::exp(-seconds / options_.confirm_seconds);
+
     track.seen = false;
   }
   for (Event& event : events_) {
@@ -168,19 +184,9 @@ std::vector<EventChange> Confirmer::add(const Sighting& sighting) {
   suspects_ = false;
   for (const Detection& found : unmasked(sighting)) follow(found, sighting, seconds);
 
-  std::vector<EventChange> changes;
-  for (Event& event : events_) {
-    if (event.unseen_seconds >= options_.end_seconds) {
-      changes.push_back({Phase::kEnd, event});
-    } else if (event.last_seen == now &&
-               std::abs(now - event.announced) >= options_.update_seconds) {
-      event.announced = now;
-      changes.push_back({Phase::kUpdate, event});
-    }
-  }
-  std::erase_if(events_,
-                [&](const Event& event) { return event.unseen_seconds >= options_.end_seconds; });
-  for (const Track& track : tracks_) {
+  std::vector<EventChange> changes = review_events(now);
+  for (Track& track : tracks_) {
+    if (!track.seen) track.evidence -= kFading * seconds / options_.confirm_seconds;
     const auto has_it = [&](const Event& open) {
       return touches(open.extent, track.event.latest.box, sighting.size);
     };
@@ -193,9 +199,7 @@ std::vector<EventChange> Confirmer::add(const Sighting& sighting) {
     changes.push_back({Phase::kStart, event});
   }
   std::erase_if(tracks_, [&](const Track& track) {
-    const bool faded = track.evidence < kForgotten * threshold_ &&
-                       std::abs(now - track.event.last_seen) >= options_.confirm_seconds / 2;
-    return confirmed(track) || faded;
+    return confirmed(track) || (!track.seen && track.evidence <= 0);
   });
   return changes;
 }
