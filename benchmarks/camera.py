@@ -48,9 +48,8 @@ def main():
                 int((box_iou(a, b) > 0.33).any(1).sum()) for a, b in zip(theirs, ours, strict=True)
             )
             ratio = times[label] / times["firesight"]
-            print(
-                f"{label:32}{1e3 / times[label]:8.1f}{ratio:8.2f}  {sum(map(len, theirs))}, {shared}"
-            )
+            boxes = f"{sum(map(len, theirs))}, {shared}"
+            print(f"{label:32}{1e3 / times[label]:8.1f}{ratio:8.2f}  {boxes}")
 
 
 if __name__ == "__main__":

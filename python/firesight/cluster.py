@@ -1,6 +1,7 @@
 """Searching an archive on Ray Data. It needs the `ray` extra."""
 
 import contextlib
+import logging
 import os
 import pickle
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ _SOURCES_IN_A_TASK = 32
 
 @dataclass(frozen=True)
 class Cluster:
-    """Where `Detector.scan` does its searching. Every worker must see the files at the same paths."""
+    """Where `Detector.scan` searches. Every worker must see the files at the same paths."""
 
     address: str | None = None  #: None: the Ray that this process has joined, or else a local one.
     workers: int | None = None  #: None: one for each CPU, or for each GPU if the detector uses one.
@@ -65,7 +66,7 @@ class Cluster:
             _start_on_loopback(ray)
         else:
             try:
-                ray.init(self.address, logging_level="ERROR")
+                ray.init(self.address, logging_level=logging.ERROR)
             except (ConnectionError, ValueError) as error:
                 raise UsageError(f"cannot join Ray: {error}") from None
         context = ray.data.DataContext.get_current()
@@ -85,7 +86,7 @@ def _start_on_loopback(ray: Any) -> None:
         mock.patch.dict(os.environ, {ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0"}),
         mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
     ):
-        ray.init("local", include_dashboard=False, logging_level="ERROR")
+        ray.init("local", include_dashboard=False, logging_level=logging.ERROR)
 
 
 class _Worker:

@@ -272,7 +272,8 @@ class Detector:
                 yield *where, rows, each.error or "", each.area_ratio, each.size
 
         names = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-        return _pipeline.scan(self._native, names, options, report, progress, cluster and remote)
+        elsewhere = None if cluster is None else remote
+        return _pipeline.scan(self._native, names, options, report, progress, elsewhere)
 
     def _detect_tensor(self, frame: Tensor, threshold: float | None, tile: int) -> Detections:
         if frame.ndim != 3:

@@ -54,7 +54,7 @@ def benchmark(
     """Train each model on each configuration of `data`, and score it on `val`.
 
     Checkpoints and thresholds are chosen on scenes set aside from `data`, never on `val`.
-    `negatives` go into configurations and `val_negatives` into FPR. FIgLib `sequences` give Table 8.
+    `negatives` go into configurations and `val_negatives` into FPR. `sequences` give Table 8.
     With `minutes`, each model gets the epochs that it manages in that time. `side` is the longest
     that an image is scaled to. `settings` are those of `train`. The same call again resumes.
     """
@@ -108,7 +108,9 @@ class _Grid:
     def run(self, model: str, configuration: str, folder: Path) -> Cell:
         """cell.json holds the epochs once they are known, and then the figures."""
         path, plan = folder / "cell.json", self._plan()
-        state = _read(path) if path.exists() else {"version": _VERSION, "plan": plan}
+        state: dict[str, Any] = (
+            _read(path) if path.exists() else {"version": _VERSION, "plan": plan}
+        )
         if changed := [name for name in plan if state["plan"].get(name) != plan[name]]:
             raise UsageError(f"{folder}: it holds a run with other {', '.join(changed)}")
 

@@ -97,7 +97,7 @@ class Watcher:
     ) -> None:
         """Watch until `seconds` have passed, `stop` is called, or every source has ended.
 
-        With `once`, a folder ends with the pictures that it has. `on_status` is called every second.
+        With `once`, a folder ends with the pictures that it has. `on_status` comes every second.
         """
         from firesight import _watch
 

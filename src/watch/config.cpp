@@ -58,7 +58,7 @@ class Table {
   explicit Table(const toml::table& table) : table_(table) {}
 
   const toml::node* find(const char* key) {
-    known_.push_back(key);
+    known_.emplace_back(key);
     return table_.get(key);
   }
 

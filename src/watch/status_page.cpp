@@ -59,6 +59,7 @@ void add_cameras(pugi::xml_node body, std::vector<CameraStatus> cameras) {
                                 "Open events", "Searched", "Dropped", "Masked boxes"});
   for (const CameraStatus& camera : cameras) {
     std::vector<std::string> masks;
+    masks.reserve(camera.suppressed.size());
     for (const auto& [name, boxes, last] : camera.suppressed) {
       masks.push_back(
           fmt::format("{}: {}{}", name, boxes, last ? ", last at " + utc_text(*last) : ""));

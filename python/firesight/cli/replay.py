@@ -71,8 +71,8 @@ def _print_sequences(result: Replay) -> None:
         print(f"{first:>16}{each.false_alerts:14}{each.other_alerts:14}  {printable(each.name)}")
     total = result.summary
     print(
-        f"At threshold {result.threshold:.2f}: {total.found} of {count(total.fires, 'fire')} found. "
-        f"Their minutes to alert: median {_number(total.median_minutes)}, "
+        f"At threshold {result.threshold:.2f}: {total.found} of {count(total.fires, 'fire')} "
+        f"found. Their minutes to alert: median {_number(total.median_minutes)}, "
         f"mean {_number(total.mean_minutes)}.\n"
         f"{count(total.false_alerts, 'false alert')} in {24 * total.quiet_days:.1f} hours without "
         f"fire: {_number(total.false_per_day)} a camera-day, and with 95% confidence at most "
