@@ -22,6 +22,7 @@ CAMERAS = {
     "1536 x 1024": ("sequences/20190925_FIRE_wc-s-mobo-c", 8, [(1536, 1024), (768, 512)]),
     "3072 x 2048": ("native/20190925_FIRE_wc-s-mobo-c", 1, [(1536, 1024), (768, 512)]),
 }
+WEAK = 0.4  # answers are compared from this score on, so that there are enough
 
 
 def main():
@@ -31,19 +32,23 @@ def main():
     options = parser.parse_args()
     model = fs.load_model(options.model)
     detector = fs.load_detector(model, device="cpu")
+
+    def ours_at(pair, threshold=None):
+        return detector.detect(pair[0], reference=pair[1], threshold=threshold).xyxy
+
     for name, (folder, back, sizes) in CAMERAS.items():
         paths = sorted(Path(os.environ["FIRESIGHT_DATA"], "smoke", folder).iterdir())
         pairs = list(zip(paths[back:], paths, strict=False))[:: 1 + len(paths) // 12]
-        contestants = {"firesight": lambda pair: detector.detect(pair[0], reference=pair[1]).xyxy}
+        contestants = {"firesight": ours_at}
         for size in sizes:
             with tempfile.TemporaryDirectory() as scratch:
                 peers = PairedPeers(model, size, pairs, Path(scratch))
                 contestants[f"OpenVINO int8 at {size[0]} x {size[1]}"] = peers.openvino(int8=True)
         times = race(contestants, pairs, options.rounds)
-        ours = [torch.as_tensor(contestants["firesight"](pair)) for pair in pairs]
+        ours = [torch.as_tensor(ours_at(pair, WEAK - 0.1)) for pair in pairs]
         print(f"\n{name:32}frames/s   ratio  its boxes, and those that firesight has")
         for label, detect in contestants.items():
-            theirs = [torch.as_tensor(detect(pair)).float() for pair in pairs]
+            theirs = [torch.as_tensor(detect(pair, WEAK)).float() for pair in pairs]
             shared = sum(
                 int((box_iou(a, b) > 0.33).any(1).sum()) for a, b in zip(theirs, ours, strict=True)
             )

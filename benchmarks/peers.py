@@ -16,6 +16,7 @@ import firesight as fs
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "python"))
 import twin
+from twin import voted
 
 
 class Peers:
@@ -29,6 +30,7 @@ class Peers:
         self._inputs = [self._read(sample)[0] for sample in samples]
         self._anchors = model.outputs(self._inputs[0][0, : self._size[1]])["anchors"]
         self._threshold, self._nms_iou = model.threshold, architecture.nms_iou
+        self._voting = architecture.voting
 
         model.save(folder / "model.safetensors")
         net = self.network(twin.load(folder / "model.safetensors", architecture, 1)).eval()
@@ -58,7 +60,8 @@ class Peers:
         def detect(path, threshold=self._threshold):
             pixels, width = self._read(path)
             logits, deltas = network(pixels)
-            chosen = np.flatnonzero(logits >= np.log(threshold / (1 - threshold)))
+            least = threshold / 2 if self._voting else threshold
+            chosen = np.flatnonzero(logits >= np.log(least / (1 - least)))
             anchors, deltas = self._anchors[chosen], deltas[chosen] / 2
             unit = anchors[:, 2:] - anchors[:, :2]
             centre = anchors[:, :2] + unit * (0.5 + deltas[:, :2])
@@ -66,7 +69,9 @@ class Peers:
             boxes = np.hstack([centre - half, centre + half]).clip(0, self._size * 2)
             scores = 1 / (1 + np.exp(-logits[chosen, 0]))
             xywh = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
-            kept = list(cv2.dnn.NMSBoxes(xywh, scores, 0, self._nms_iou))
+            kept = list(cv2.dnn.NMSBoxes(xywh, scores, threshold, self._nms_iou))
+            if self._voting and kept:
+                return voted(boxes, scores, kept, self._nms_iou) * width / self._size[0]
             return boxes[kept] * width / self._size[0]
 
         return detect

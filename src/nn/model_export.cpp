@@ -12,7 +12,8 @@ template <class Rename>
 void write_state_dict(const Model& model, const std::filesystem::path& path, const Rename& rename) {
   TensorFile file{.metadata = {{"format", "pt"}}, .tensors = {}, .owners = {}};
   for (const auto& [name, tensor] : uncalibrated(ModelAccess::weights(model))) {
-    store_tensor(file, rename(name), tensor);
+    // Other libraries get the network for single images.
+    if (!name.starts_with("backbone.change.")) store_tensor(file, rename(name), tensor);
   }
   file.write(path);
 }

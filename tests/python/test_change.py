@@ -79,6 +79,21 @@ def test_the_paired_network_equals_its_twin(tmp_path):
     assert best != pytest.approx(exact.detect(frame).scores[0], abs=1e-3)
 
 
+def test_boxes_vote_whatever_the_threshold(scene):
+    model, detector = fs.Model.bundled(), fs.load_detector(precision="fp32")
+    raw = model.outputs(scene[0])
+    anchors, deltas = raw["anchors"], raw["deltas"] / 2
+    unit = anchors[:, 2:] - anchors[:, :2]
+    centre, half = anchors[:, :2] + unit * (0.5 + deltas[:, :2]), unit * np.exp(deltas[:, 2:]) / 2
+    boxes = np.hstack([centre - half, centre + half]).clip(0, [640, 480] * 2)
+    scores = 1 / (1 + np.exp(-raw["logits"][:, 0]))
+    expected = twin.voted(boxes, scores, [scores.argmax()], model.architecture.nms_iou)[0]
+    assert np.abs(expected - boxes[scores.argmax()]).max() > 1
+    for threshold in (0.1, scores.max() - 0.01):
+        found = detector.detect(scene[0], threshold=threshold)
+        assert found.xyxy[0] == pytest.approx(expected, abs=0.1)
+
+
 def test_a_useless_reference_is_as_good_as_none(detector, scene):
     alone = detector.detect(scene[0]).scores
     for earlier in (scene[0], landscape(0)):

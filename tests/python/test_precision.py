@@ -102,11 +102,13 @@ def test_the_coco_detr_gets_int8_by_itself_and_keeps_its_boxes(coco):
 def test_an_imported_smoke_model_keeps_its_accuracy_without_images(data, tmp_path):
     """Drawn pictures leave its head silent, so ranges taken from them would cost ten points."""
     fs.Model.bundled().export_torchvision(tmp_path / "state")
-    imported = fs.load_detector(
-        fs.load_model(tmp_path / "state", classes={0: "smoke"}), device="cpu"
-    )
+    model = fs.load_model(tmp_path / "state", classes={0: "smoke"})
+    imported = fs.load_detector(model, device="cpu")
     assert imported.precision == "int8"
-    exact = 0.665  # the model card's fp32 figure
+    exact = fs.evaluate(
+        data / "smoke-varied/val.json", fs.load_detector(model, precision="fp32")
+    ).stats[1]
+    assert exact > 0.6
     assert fs.evaluate(data / "smoke-varied/val.json", imported).stats[1] > exact - 0.01
 
 

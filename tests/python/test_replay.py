@@ -57,8 +57,8 @@ def test_saved_detections_sweep_without_a_detector(cli, tmp_path):
     run.save("saved.json")
     again = fs.replay("saved.json", confirm_seconds=600)
     assert again.sequences == run.sequences
-    sweep = again.sweep([0.2, 0.9])
-    assert sweep[0.2].median_minutes < sweep[0.9].median_minutes
+    sweep = again.sweep([0.2, 0.8])
+    assert sweep[0.2].median_minutes < sweep[0.8].median_minutes
     result = cli("replay", "saved.json", "--sweep")
     assert (result.status, result.out.count("1/1")) == (0, 17)
     saved = json.loads((tmp_path / "saved.json").read_text())

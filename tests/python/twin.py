@@ -125,3 +125,11 @@ def stacked(frame, change):
     both = np.empty((1, len(frame) + len(change), *frame.shape[1:]), np.uint8)
     both[0, : len(frame)], both[0, len(frame) :, : change.shape[1]] = frame, change
     return both
+
+
+def voted(boxes, scores, kept, min_iou):
+    """The mean of each kept box and of those that it suppressed which have half its score."""
+    corners = torch.from_numpy(boxes)
+    near = (torchvision.ops.box_iou(corners[kept], corners) > min_iou).numpy()
+    votes = near & (near.cumsum(0) == 1) & (scores >= scores[kept, None] / 2)
+    return votes @ boxes / votes.sum(1, keepdims=True)
