@@ -84,6 +84,7 @@ async def run(options, folder):
     finally:
         watcher.terminate()
         await output
+        await watcher.wait()
 
 
 def main():
