@@ -4,6 +4,7 @@
 
 #include "core/csv_text.hpp"
 #include "core/json.hpp"
+#include "core/rounding.hpp"
 
 namespace firesight {
 namespace fs = std::filesystem;
@@ -14,7 +15,6 @@ using Record = nlohmann::ordered_json;
 constexpr int kJsonlVersion = 1;
 constexpr int kCsvVersion = 1;
 
-double rounded(double value, double steps) { return std::round(value * steps) / steps; }
 double pixels(double value) { return rounded(value, 1e2); }
 /// Upwards, so that no score in a file is under the threshold that it passed.
 double score(double value) { return std::ceil(value * 1e6) / 1e6; }

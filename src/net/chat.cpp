@@ -1,12 +1,12 @@
 #include "firesight/chat.hpp"
 
 #include <atomic>
-#include <condition_variable>
 #include <mutex>
 #include <random>
 
 #include "core/random.hpp"
 #include "core/text.hpp"
+#include "core/wait.hpp"
 #include "firesight/http.hpp"
 #include "net/chat_protocol.hpp"
 
@@ -54,13 +54,6 @@ double backoff(int tries) {
          Random(std::random_device()()).uniform(0.75, 1);
 }
 
-void pause(double seconds, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, std::chrono::duration<double>(seconds),
-                                         [] { return false; });
-}
-
 /// One try, and whether to make another.
 struct Attempt {
   Reply reply{};
@@ -91,7 +84,7 @@ class ChatClient::State {
       if (!reached_ && tries >= std::min(endpoint_.retries, 1) && attempt.unreachable)
         fail("{}: {}", redact(url_), attempt.reply.error);
       if (tries >= endpoint_.retries) return std::move(attempt.reply);
-      pause(attempt.wait > 0 ? *attempt.wait : backoff(tries), stop);
+      wait_seconds(attempt.wait > 0 ? *attempt.wait : backoff(tries), stop);
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include "core/checksum.hpp"
 #include "core/json.hpp"
+#include "core/rounding.hpp"
 #include "core/wait.hpp"
 
 namespace firesight {
@@ -28,8 +29,6 @@ std::string id_for(const std::string& camera, double time) {
 std::string event_id(const std::string& camera, const Event& event) {
   return fmt::format("{}-{}", id_for(camera, event.started), event.number);
 }
-
-double rounded(double value, double steps) { return std::round(value * steps) / steps; }
 
 Json corners(const Box& box) {
   return {rounded(box.x1, 10), rounded(box.y1, 10), rounded(box.x2, 10), rounded(box.y2, 10)};

@@ -99,7 +99,6 @@ def run(options: argparse.Namespace) -> int:
         for note, number in ({} if quiet else data.notes).items():
             print(printable(f"{file}: {note}: {number}"), file=sys.stderr)
     names = [*_SETTINGS, *_AUGMENTATION, "dataset_weights", "crop_sizes"]
-    names += ["device", "precision", "threads"]
     with _Log(quiet) as log:
         try:
             result = train(
@@ -114,6 +113,7 @@ def run(options: argparse.Namespace) -> int:
                 start=options.start,
                 progress=log,
                 **{name: getattr(options, name) for name in names},
+                **hardware.settings(options),
             )
         except KeyboardInterrupt:
             raise KeyboardInterrupt("The same command goes on from here.") from None
