@@ -251,8 +251,9 @@ def test_the_key_reaches_no_file_and_no_other_host(serve, questions, cli, tmp_pa
     written = [path.read_text() for path in (tmp_path / "run").iterdir()]
     assert len(written) == 3
     assert not any(KEY[:9] in text for text in written + [r.out + r.err for r in results])
-    cli(*command)
-    assert "Authorization" not in server.requests[-1].headers
+    # At another server, as the first may still be reading requests of the run that was stopped.
+    cli(*elsewhere.command("eval", questions()))
+    assert {request.headers["Authorization"] for request in elsewhere.requests} == {None}
     with pytest.raises(fs.UsageError, match="line break"):
         scene.evaluate(questions(), server.model(api_key="a\r\nX-Other: b"), "other")
 
