@@ -14,7 +14,8 @@ void bind_training(py::module_& m) {
       .def_readwrite("paired", &AugmentOptions::paired)
       .def_readwrite("plumes", &AugmentOptions::plumes)
       .def_readwrite("transplants", &AugmentOptions::transplants)
-      .def_readwrite("weather", &AugmentOptions::weather);
+      .def_readwrite("weather", &AugmentOptions::weather)
+      .def_readwrite("mining", &AugmentOptions::mining);
   py::class_<TrainOptions>(m, "TrainOptions")
       .def(py::init())
       .def_readwrite("architecture", &TrainOptions::architecture)

@@ -31,6 +31,10 @@ struct AugmentOptions {
   double plumes = 0;  ///< Share of fixed cameras' frames without boxes that get a rendered plume.
   double transplants = 0;  ///< And that get a real plume from another frame.
   double weather = 0;  ///< Share of images that get cloud shadows, and fog if they have no boxes.
+
+  /// Share of cuts that are aimed at the starting model's false alarms: at its best box in the
+  /// worst tenth of each set's images without boxes. It needs TrainOptions::start.
+  double mining = 0;
 };
 
 /// The processes that train one model together, each on its share of every batch. The result is

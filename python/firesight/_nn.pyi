@@ -114,6 +114,7 @@ class AugmentOptions:
     plumes: float
     transplants: float
     weather: float
+    mining: float
 
 @final
 class TrainOptions:

@@ -12,7 +12,7 @@ namespace firesight {
 namespace fs = std::filesystem;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AugmentOptions, crop_sizes, zoom, colour, mosaic,
-                                                blend, paired, plumes, transplants, weather)
+                                                blend, paired, plumes, transplants, weather, mining)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainOptions, epochs, batch_size, frozen_stages, dataset_weights,
                                    augment, seed, validations, max_false_alarm_rate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Validation, step, loss, ap, ap50, ap33, threshold)

@@ -85,10 +85,11 @@ struct Span {
 }  // namespace
 
 Sampler::Sampler(const std::vector<Dataset>& sets, const Architecture& architecture,
-                 const TrainOptions& options, const ImageLoader& load_image)
+                 const TrainOptions& options, const ImageLoader& load_image,
+                 const ProgressCallback& progress)
     : architecture_(architecture),
       options_(options),
-      scenes_(sets, options, load_image),
+      scenes_(sets, options, load_image, mine_false_alarms(sets, options, load_image, progress)),
       crop_sizes_(options.augment.crop_sizes) {
   if (crop_sizes_.empty()) {
     for (const int twelfths : {5, 6, 8}) {
@@ -113,6 +114,7 @@ void Sampler::place(const Scene& scene, int x, int y, Size room, Random& random,
     scale = std::min(scale, fits * random.uniform(0.6, 1.2));
     if (random.chance(kAimAtBox)) aim = box;
   }
+  aim = scene.decoy.value_or(aim);
   const double stretch = std::pow(zoom, random.uniform(-0.4, 0.4));
   const Span across(full.width, room.width, scale * stretch, aim.x1, aim.x2, random);
   const Span down(full.height, room.height, scale / stretch, aim.y1, aim.y2, random);
@@ -150,7 +152,7 @@ Sample Sampler::sample(int side, Random& random) const {
     std::fill_n(change.row(0), change.stride() * change.size().height, kNoChange);
   }
   const std::vector<ImageInSet>& empty_images = scenes_.empty_images();
-  const auto draw = [&] { return scenes_.stage(scenes_.draw(random, paired), paired, random); };
+  const auto draw = [&] { return scenes_.next(paired, random); };
   if (random.chance(options_.augment.mosaic)) {
     const auto left = static_cast<int>(side * random.uniform(0.35, 0.65));
     const auto top = static_cast<int>(side * random.uniform(0.35, 0.65));

@@ -15,9 +15,10 @@ struct Sample {
 
 class Sampler {
  public:
-  /// The arguments must outlive the sampler.
+  /// The arguments must outlive the sampler. Mining, if the options ask for it, is done here.
   Sampler(const std::vector<Dataset>& sets, const Architecture& architecture,
-          const TrainOptions& options, const ImageLoader& load_image);
+          const TrainOptions& options, const ImageLoader& load_image,
+          const ProgressCallback& progress);
 
   /// This process's share of the batch.
   [[nodiscard]] std::vector<Sample> batch(int64_t step) const;

@@ -11,8 +11,12 @@ bool happens(double share, Random& random) { return share > 0 && random.chance(s
 }  // namespace
 
 Scenes::Scenes(const std::vector<Dataset>& sets, const TrainOptions& options,
-               const ImageLoader& load_image)
-    : sets_(sets), augment_(options.augment), load_image_(load_image), earlier_(sets) {
+               const ImageLoader& load_image, std::vector<FalseAlarm> false_alarms)
+    : sets_(sets),
+      augment_(options.augment),
+      load_image_(load_image),
+      earlier_(sets),
+      false_alarms_(std::move(false_alarms)) {
   const std::vector<double>& weights = options.dataset_weights;
   double total = 0;
   for (size_t i = 0; i < sets.size(); ++i) {
@@ -74,6 +78,15 @@ Scene Scenes::plain(ImageInSet source) const {
     scene.objects.push_back(
         {intersection(label.box.corners(), scene.image.size().bounds()), 1, label.label});
   }
+  return scene;
+}
+
+Scene Scenes::next(bool paired, Random& random) const {
+  if (false_alarms_.empty() || !happens(augment_.mining, random))
+    return stage(draw(random, paired), paired, random);
+  const FalseAlarm& alarm = random.pick(false_alarms_);
+  Scene scene = stage(alarm.source, paired, random);
+  scene.decoy = alarm.box;
   return scene;
 }
 

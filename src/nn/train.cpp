@@ -65,7 +65,7 @@ TrainResult follow(const TrainingData& data, const std::filesystem::path& folder
                    const ProgressCallback& progress) {
   const auto [start, reset] = starting_point(data, options);
   const int64_t steps = count_steps(data, options);
-  const Sampler sampler(data.training, start.architecture(), options, load_image);
+  const Sampler sampler(data.training, start.architecture(), options, load_image, progress);
   Learner learner(start, options, steps);
   const int64_t first = learner.join_team(0);
   for (int64_t step = first; step < steps; ++step) {
@@ -100,7 +100,7 @@ class Trainer {
         progress_(progress),
         start_(starting_point(data, options)),
         steps_(count_steps(data, options)),
-        sampler_(data.training, start_.model.architecture(), options, load_image),
+        sampler_(data.training, start_.model.architecture(), options, load_image, progress),
         learner_(start_.model, options, steps_),
         folder_(folder, data, options, start_.model) {}
 

@@ -39,6 +39,10 @@ void check_options(const TrainOptions& options, size_t training_sets) {
   check_range("plumes", options.augment.plumes, 0, 1);
   check_range("transplants", options.augment.transplants, 0, 1);
   check_range("weather", options.augment.weather, 0, 1);
+  check_range("mining", options.augment.mining, 0, 0.9);
+  if (options.augment.mining > 0 && !options.start) {
+    fail<UsageError>("mining needs a model to start from, whose false alarms it finds");
+  }
   for (const int side : options.augment.crop_sizes) check_range("a crop size", side, 32, 4096);
   for (const double weight : options.dataset_weights) check_range("a weight", weight, 1e-9, 1e9);
   if (!options.dataset_weights.empty() && options.dataset_weights.size() != training_sets) {

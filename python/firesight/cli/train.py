@@ -48,6 +48,7 @@ _AUGMENTATION = {
     "plumes": "share of fixed cameras' empty frames that get a rendered plume",
     "transplants": "and that get a real plume from another frame",
     "weather": "share of images that get cloud shadows, and fog if they are empty",
+    "mining": "share of cuts aimed at the false alarms of the model given with --start",
 }
 
 
