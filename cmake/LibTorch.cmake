@@ -17,9 +17,8 @@ endif()
 
 add_library(LibTorch INTERFACE IMPORTED)
 target_include_directories(LibTorch INTERFACE ${LibTorch_ROOT}/include)
-# libtorch.so brings in the CUDA kernels. We name none of its symbols, so the linker would drop it.
+# src/nn/device.cpp loads the CUDA kernels, where there is a driver for them.
 target_link_libraries(LibTorch INTERFACE
-  "-Wl,--push-state,--no-as-needed,${LibTorch_ROOT}/lib/libtorch.so,--pop-state"
   ${LibTorch_ROOT}/lib/libtorch_cpu.so ${LibTorch_ROOT}/lib/libc10.so OpenMP::OpenMP_CXX)
 
 # CUDA graphs alone need CUDA's headers. They come with a CUDA wheel of torch, or with a toolkit.

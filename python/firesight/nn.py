@@ -15,7 +15,7 @@ if _installed != TORCH_VERSION:
     )
 
 # The library alone: `import torch` would add a second or two to every start.
-ctypes.CDLL(str(_torch.locate_file("torch/lib/libtorch.so")))
+ctypes.CDLL(str(_torch.locate_file("torch/lib/libtorch_cpu.so")))
 
 from firesight._nn import (  # noqa: E402
     NEMO_NMS_IOU,

@@ -1,15 +1,34 @@
 #include "nn/device.hpp"
 
+#include <dlfcn.h>
 #include <omp.h>
+
+#include <filesystem>
 
 #include "core/fail.hpp"
 #include "nn/onednn.hpp"
 
 namespace firesight {
+namespace {
+
+/// libtorch.so brings in the CUDA kernels, which are slow to load and of no use without NVIDIA's
+/// driver. It lies beside the library that we link.
+bool load_cuda_kernels() noexcept {
+  Dl_info linked{};
+  return dlopen("libcuda.so.1", RTLD_LAZY) != nullptr &&
+         dladdr(reinterpret_cast<void*>(&at::globalContext), &linked) != 0 &&
+         dlopen(std::filesystem::path(linked.dli_fname).replace_filename("libtorch.so").c_str(),
+                RTLD_LAZY) != nullptr;
+}
+
+// Before any other call, as LibTorch remembers what it found at first.
+const bool kHasCudaKernels = load_cuda_kernels();
+
+}  // namespace
 
 at::Device choose_device(const std::string& name) {
   if (name == "cpu") return at::kCPU;
-  const int count = at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0;
+  const int count = kHasCudaKernels && at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0;
   if (name == "auto") return count > 0 ? at::Device(at::kCUDA, 0) : at::Device(at::kCPU);
   for (int i = 0; i < count; ++i) {
     if (name == "cuda" || name == fmt::format("cuda:{}", i)) {

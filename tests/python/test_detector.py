@@ -1,5 +1,6 @@
 import os
 import signal
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -140,6 +141,18 @@ maps = open("/proc/self/maps").read()
 print([name for name in ("torch", "cv2", "opencv") if name in sys.modules or "lib" + name in maps])
 """
     assert python(code) == "[]"
+
+
+def test_cuda_kernels_load_where_there_is_a_driver(python, tmp_path, monkeypatch):
+    if torch.version.cuda is None:
+        pytest.skip("needs a CUDA build of torch")
+    code = "import firesight.nn; print('libtorch_cuda' in open('/proc/self/maps').read())"
+    if "libcuda.so" not in subprocess.check_output(["/sbin/ldconfig", "-p"], text=True):
+        assert python(code) == "False"
+    empty = ["c++", "-shared", "-x", "c++", "/dev/null", "-o", tmp_path / "libcuda.so.1"]
+    subprocess.run(empty, check=True)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+    assert python(code) == "True"
 
 
 @pytest.mark.parametrize("first", [True, False])
