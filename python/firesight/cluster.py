@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from unittest import mock
 
 from firesight._core import UsageError
 
@@ -80,6 +79,8 @@ class Cluster:
 def _start_on_loopback(ray: Any) -> None:
     """Ray runs any code that is sent to it, and on Linux it listens everywhere, even when it is
     given a loopback address. Only its switch for clusters, whatever its name says, stops that."""
+    from unittest import mock
+
     from ray._private import ray_constants
 
     with (

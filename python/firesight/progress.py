@@ -1,5 +1,6 @@
 """Shows the library's progress reports as bars."""
 
+import sys
 from typing import Any, Self, TextIO
 
 from firesight._core import Progress
@@ -11,27 +12,28 @@ _UNITS |= {"read": "question", "ask": "request", "score": "reply", "probe": "fit
 class Bars:
     """A progress callback. The training bar stays while short stages come and go beneath it.
 
-    `disable` is tqdm's: None shows bars only on a terminal or in a notebook.
+    With `disable` None, bars show only on a terminal or in a notebook.
     """
 
     def __init__(self, disable: bool | None = None) -> None:
-        from tqdm.auto import tqdm
-
-        self._tqdm = tqdm
-        self._disable = disable
+        seen = sys.stderr.isatty() or "ipykernel" in sys.modules
+        self._disable = not seen if disable is None else disable
         self._bars: dict[str, Any] = {}
 
     def __call__(self, progress: Progress) -> None:
+        if self._disable:
+            return
+        from tqdm.auto import tqdm
+
         for stage in self._bars.keys() - {progress.stage, "train"}:
             self._bars.pop(stage).close()
         if progress.stage not in self._bars:
-            self._bars[progress.stage] = self._tqdm(
+            self._bars[progress.stage] = tqdm(
                 desc=progress.stage,
                 initial=progress.done,
                 total=progress.total or None,
                 unit=_UNITS.get(progress.stage, "image"),
                 leave=progress.stage == "train",
-                disable=self._disable,
                 dynamic_ncols=True,
                 smoothing=0.01,
             )
@@ -42,7 +44,8 @@ class Bars:
 
     def write(self, line: str, file: TextIO) -> None:
         """Prints a line without breaking a bar."""
-        self._tqdm.write(line, file=file)
+        write = next(iter(self._bars.values())).write if self._bars else print
+        write(line, file=file)
         file.flush()
 
     def __enter__(self) -> Self:

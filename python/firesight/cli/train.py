@@ -161,12 +161,13 @@ class _Log(Bars):
 
     def __init__(self, quiet: bool) -> None:
         super().__init__(disable=quiet or None)
+        self._quiet = quiet
         self._lines = not quiet and not sys.stderr.isatty()
         self._first: tuple[int, float] | None = None
         self._percent = -1
 
     def __call__(self, progress: Progress) -> None:
-        if progress.stage == "transfer" and not self._disable:
+        if progress.stage == "transfer" and not self._quiet:
             self.write(f"Transfer: {progress.detail}", sys.stderr)
             return
         super().__call__(progress)
@@ -177,8 +178,10 @@ class _Log(Bars):
         if percent == self._percent:
             return
         self._percent = percent
+        from tqdm import tqdm
+
         step, started = self._first
-        line = self._tqdm.format_meter(
+        line = tqdm.format_meter(
             progress.done,
             progress.total,
             time.monotonic() - started,
