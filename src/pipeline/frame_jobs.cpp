@@ -1,7 +1,6 @@
 #include "pipeline/frame_jobs.hpp"
 
 #include "core/fail.hpp"
-#include "firesight/change.hpp"
 #include "firesight/draw.hpp"
 #include "firesight/file.hpp"
 
@@ -45,7 +44,7 @@ FrameJobs::Job FrameJobs::open(const std::stop_token& stop) {
   const Source& source = *next_++;
   current_ = &source;
   frames_ = 0;
-  references_.clear();
+  references_ = {};
   if (source.kind == Source::Kind::kUnreadable) return failure(blank(source), source.error);
   const NetworkOptions network{options_.timeout_seconds, stop};
   std::optional<std::string> body = download_picture(source.location, network);
@@ -74,13 +73,8 @@ FrameJobs::Job FrameJobs::next_frame(const std::stop_token& stop) {
   }
   std::optional<Image> reference;
   if (detector_.info().takes_reference) {
-    const Image* earlier = references_.at(frame->seconds);
-    if (earlier != nullptr && align(frame->image, *earlier).same_view) {
-      reference = *earlier;
-    } else {
-      references_.clear();
-    }
-    references_.offer(frame->seconds, frame->image);
+    reference =
+        references_.next(frame->seconds, frame->image, frame->image, std::identity{}).picture;
   }
   return [this, stop, searched = start, image = frame->image, reference]() mutable {
     searched.result.size = image.size();

@@ -3,7 +3,6 @@
 #include "core/checksum.hpp"
 #include "core/field.hpp"
 #include "core/watching/reference_frames.hpp"
-#include "firesight/change.hpp"
 #include "firesight/closer_look.hpp"
 
 namespace firesight {
@@ -87,20 +86,12 @@ Sighting Lookout::look(const Frame& frame) {
   result.sight = judge_light(thinned(image));
 
   DetectOptions options = state.options;
-  Image earlier;
-  state.used.reset();
-  if (const Frame* reference = state.references.at(frame.time)) {
-    earlier = state.decode(*reference).image;
-    result.moved = !align(image, earlier).same_view;
-    if (result.moved) {
-      state.references.clear();
-    } else {
-      options.reference = earlier;
-      state.used = *reference;
-    }
-  }
+  const auto earlier = state.references.next(
+      frame.time, frame, image, [&](const Frame& kept) { return state.decode(kept).image; });
+  result.moved = earlier.moved;
+  state.used = earlier.picture;
+  if (earlier.picture) options.reference = earlier.pixels;
   result.detections = rescale(state.detector.detect(image, options), image.size(), full_size);
-  state.references.offer(frame.time, frame);
   state.fingerprints.push_back(print);
   if (state.fingerprints.size() > kRemembered) state.fingerprints.pop_front();
   return result;
