@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "firesight/colour_table.hpp"
@@ -45,8 +46,9 @@ class FIRESIGHT_API FlameDetector final : public Detector {
 
   /// The decision on one pixel's colour, as RGB / 255. With a background, its terms weigh negative.
   [[nodiscard]] const KernelSum& colours() const { return colours_; }
-  /// That decision for every colour. Without context, `mask` is this table's.
-  [[nodiscard]] const ColourTable& table() const { return table_; }
+  /// That decision for every colour. Without context, `mask` is this table's. With context, it is
+  /// worked out when it is first asked for.
+  [[nodiscard]] const ColourTable& table() const;
   [[nodiscard]] bool has_context() const { return context_ != nullptr; }
 
   [[nodiscard]] TensorFile to_file() const;
@@ -64,7 +66,8 @@ class FIRESIGHT_API FlameDetector final : public Detector {
 
  private:
   KernelSum colours_;
-  ColourTable table_;
+  mutable std::optional<ColourTable> table_;
+  mutable std::once_flag table_made_;
   std::shared_ptr<const FlameContext> context_;
   int min_area_;
 };

@@ -7,6 +7,9 @@
 
 namespace firesight {
 
+/// The support vectors as RGB bytes. Throws Error if they are not 8-bit colours.
+std::vector<uint8_t> support_colours(const KernelSum& sum);
+
 /// Splits each channel into `levels` equal bins, 256 or fewer. Gives `use` each level of blue with
 /// K·alpha at the bins' centres as green x red, from several threads at once.
 void each_colour_slab(const KernelSum& sum, int levels, int threads,

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/flame/colour_contrast.hpp"
+#include "core/flame/colour_grid.hpp"
 #include "core/flame/flame_context.hpp"
 #include "core/flame/kernel_sum_file.hpp"
 #include "core/parallel.hpp"
@@ -36,9 +37,16 @@ FlameDetector::FlameDetector(KernelSum colours, std::shared_ptr<const FlameConte
                              int min_area, int threads)
     : Detector({{"flame"}, {1}, 0.5F, threads_or_all(threads), "cpu", "exact"}),
       colours_(std::move(colours)),
-      table_(colours_, threads),
       context_(std::move(context)),
-      min_area_(min_area) {}
+      min_area_(min_area) {
+  support_colours(colours_);  // a file's faults show now
+  if (!context_) static_cast<void>(table());
+}
+
+const ColourTable& FlameDetector::table() const {
+  std::call_once(table_made_, [&] { table_.emplace(colours_, info().threads); });
+  return table_.value();
+}
 
 std::shared_ptr<FlameDetector> FlameDetector::fit(Points<uint8_t> rgb,
                                                   const FlameOptions& options) {
@@ -67,7 +75,7 @@ std::shared_ptr<FlameDetector> FlameDetector::fit(const ImageView& frame, const 
 }
 
 Mask FlameDetector::mask(const ImageView& frame, Channels channels) const {
-  return context_ ? context_->mask(frame, channels) : table_.mask(frame, channels);
+  return context_ ? context_->mask(frame, channels) : table().mask(frame, channels);
 }
 
 FlameResult FlameDetector::find(const ImageView& frame, std::optional<float> threshold,
