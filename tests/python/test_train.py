@@ -49,6 +49,32 @@ def labels(tmp_path):
     return make_set(tmp_path)
 
 
+def test_mining_draws_the_false_alarms_more_often_and_resumes(tmp_path):
+    labels = make_set(tmp_path, seeds=range(30))
+    empty = [i for i in range(30) if i % 3 == 2]
+    decoy = fs.render_scene(128, 96, seed=empty[4], smoke=True)[0]  # labelled as having no smoke
+    fs.write_image(tmp_path / "train" / f"{empty[4]}.jpg", decoy)
+    settings = QUICK | {"start": "bundled", "weights": "auto", "val": make_set(tmp_path, "val")}
+    settings |= {"epochs": 1, "crop_sizes": [96], "mosaic": 0, "blend": 0, "learning_rate": 1e-4}
+
+    def interrupt(progress):
+        if progress.stage == "train" and progress.done == 4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fs.train(labels, tmp_path / "broken", mining=0.7, progress=interrupt, **settings)
+    runs = {"broken": 0.7, "whole": 0.7, "plain": 0}
+    last = {n: fs.train(labels, tmp_path / n, mining=m, **settings).last for n, m in runs.items()}
+    assert_same_weights(last["broken"], last["whole"])
+    mined, plain = (
+        fs.load_detector(last[name]).detect(decoy, threshold=0).scores[0]
+        for name in ("whole", "plain")
+    )
+    assert mined < plain - 0.1
+    with pytest.raises(fs.UsageError, match="mining needs a model to start from"):
+        fs.train(labels, tmp_path / "none", mining=0.2, **QUICK)
+
+
 def test_it_learns_from_random_weights(tmp_path):
     training = make_set(tmp_path, seeds=range(24))
     validation = make_set(tmp_path, "val", range(30, 42))
