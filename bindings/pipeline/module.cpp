@@ -35,12 +35,15 @@ void bind_images(py::module_& m) {
       "path"_a, "image"_a);
   m.def(
       "draw",
-      [](const py::array& image, const DetectionRows& rows, const std::vector<std::string>& names) {
-        Image copy(to_view(image));
-        draw(copy, to_detections(rows), names);
-        return to_array(copy);
+      [](py::handle source, const DetectionRows& rows, const std::vector<std::string>& names) {
+        const Picture picture = to_picture(source);
+        return to_array(without_gil([&] {
+          Image copy = read_picture(picture);
+          draw(copy, to_detections(rows), names);
+          return copy;
+        }));
       },
-      "image"_a, "detections"_a, "class_names"_a);
+      "picture"_a, "detections"_a, "class_names"_a);
   m.def(
       "render_scene",
       [](int width, int height, uint64_t seed, bool smoke) {

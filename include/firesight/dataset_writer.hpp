@@ -9,6 +9,7 @@
 namespace firesight {
 
 /// Draws a collage into a picture file. `firesight::pipeline` has one: `write_collage`.
+/// Called from several threads at once.
 using CollageWriter =
     std::function<void(const Dataset&, const LabelledImage&, const std::filesystem::path&)>;
 

@@ -32,6 +32,9 @@ class FIRESIGHT_API AtomicFile {
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
   /// With `partial`, unfinished output is kept as NAME.partial.EXT and `path` is left alone.
   void commit(bool partial = false);
+  /// Lets `commit` return before the disk has a new file, where files are many and easily made
+  /// again. One that replaces another is still waited for, so that a power cut cannot take both.
+  void hurry() { waits_ = replaces_; }
 
   /// Deletes the temporary files that killed writers of `path` left. No writer may be at work.
   static void remove_leftovers(const std::filesystem::path& path);
@@ -39,7 +42,7 @@ class FIRESIGHT_API AtomicFile {
  private:
   std::filesystem::path path_, temporary_;
   std::FILE* stream_ = nullptr;
-  bool direct_ = false;
+  bool direct_ = false, replaces_ = false, waits_ = true;
 };
 
 /// Has `fill` write into a hidden folder that then becomes `path`. Throws UsageError if that exists

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from firesight import _core
 from firesight.hub import StrPath
-from firesight.images import Picture, Pixels, Tensor, is_tensor, read_image, to_native
+from firesight.images import Picture, Pixels, Tensor, is_tensor, to_native
 from firesight.models import load_model, model_from_bytes, model_to_bytes
 from firesight.tensors import to_capsule
 
@@ -53,7 +53,7 @@ class Detections:
         """A copy of the picture with these boxes on it."""
         from firesight import _pipeline
 
-        return _pipeline.draw(read_image(picture), self._rows(), self.class_names)
+        return _pipeline.draw(to_native(picture), self._rows(), self.class_names)
 
     def _rows(self) -> list[tuple[list[float], float, int]]:
         columns = self.xyxy.tolist(), self.scores.tolist(), self.labels.tolist()

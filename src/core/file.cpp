@@ -82,9 +82,8 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(path), temporary_(path) {
   }
   stream_ = std::fopen(temporary_.c_str(), direct_ ? "abe" : "wbxe");
   if (stream_ == nullptr) cannot("write", path, last_error());
-  if (fs::is_regular_file(earlier) && !direct_) {
-    fs::permissions(temporary_, earlier.permissions(), error);
-  }
+  replaces_ = fs::is_regular_file(earlier) && !direct_;
+  if (replaces_) fs::permissions(temporary_, earlier.permissions(), error);
 }
 
 AtomicFile::~AtomicFile() {
@@ -104,7 +103,7 @@ void AtomicFile::commit(bool partial) {
   if (direct_) return;
   fs::path target = path_;
   if (partial) target.replace_extension(".partial" + path_.extension().string());
-  if (std::fflush(stream_) != 0 || ::fsync(::fileno(stream_)) != 0 ||
+  if (std::fflush(stream_) != 0 || (waits_ && ::fsync(::fileno(stream_)) != 0) ||
       std::rename(temporary_.c_str(), target.c_str()) != 0) {
     cannot("write", target, last_error());
   }

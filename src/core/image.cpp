@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/fail.hpp"
+#include "core/large_vector.hpp"
 
 namespace firesight {
 
@@ -37,6 +38,7 @@ Detections rescale(Detections detections, Size from, Size to) {
 Image::Image(Size size) : size_(size) {
   check_image_size(size.width, size.height);
   pixels_ = std::make_shared_for_overwrite<uint8_t[]>(stride() * size.height);
+  ask_for_huge_pages(pixels_.get(), stride() * size.height);
 }
 
 Image::Image(const ImageView& pixels) : Image(pixels.size) {

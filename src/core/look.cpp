@@ -34,15 +34,16 @@ std::pair<int64_t, int64_t> part(int64_t index, int64_t parts, int64_t length) {
 
 Look::Look(const ImageView& image) {
   image.check();
-
+  std::vector<uint32_t> columns(size_t{3} * image.size.width);
   for (int64_t row = 0; row < kSide; ++row) {
     const auto [top, bottom] = part(row, kSide, image.size.height);
+    std::ranges::fill(columns, 0);
+    for (auto y = static_cast<int>(top); y < bottom; ++y)
+      std::transform(columns.begin(), columns.end(), image.row(y), columns.begin(), std::plus{});
     for (int64_t column = 0; column < kSide; ++column) {
       const auto [left, right] = part(column, kSide, image.size.width);
-      int64_t sum = 0;
-      for (auto y = static_cast<int>(top); y < bottom; ++y) {
-        sum += std::accumulate(image.row(y) + 3 * left, image.row(y) + 3 * right, 0);
-      }
+      const int64_t sum =
+          std::accumulate(&columns[3 * left], columns.data() + 3 * right, int64_t{0});
       patches_.push_back(static_cast<float>(sum) /
                          static_cast<float>(3 * (bottom - top) * (right - left)));
     }

@@ -53,7 +53,8 @@ std::string encode(const cv::Mat& rgb, const char* extension,
                    const std::vector<int>& settings = {}) {
   std::vector<uint8_t> bytes;
   try {
-    cv::Mat bgr;
+    const Image swapped({rgb.cols, rgb.rows});
+    const cv::Mat bgr = as_mat(swapped);
     cv::cvtColor(rgb, bgr, cv::COLOR_RGB2BGR);
     if (!cv::imencode(extension, bgr, bytes, settings)) fail("cannot encode");
   } catch (const cv::Exception& error) {
@@ -94,8 +95,12 @@ bool looks_like_image(std::string_view head) { return image_format(head) != Imag
 
 void write_image(const std::filesystem::path& path, const ImageView& image) {
   const bool png = lower(path.extension().string()) == ".png";
-  write_file(path,
-             naming(path.string(), [&] { return encode(as_mat(image), png ? ".png" : ".jpg"); }));
+  const std::string bytes =
+      naming(path.string(), [&] { return encode(as_mat(image), png ? ".png" : ".jpg"); });
+  AtomicFile file(path);
+  file.hurry();
+  file.write(bytes);
+  file.commit();
 }
 
 std::string encode_thumbnail(const ImageView& image, int side) {

@@ -18,19 +18,20 @@ void extract_from(const Source& source, const std::string& stem, const fs::path&
   VideoReader video(source.location);
   std::optional<Look> last;
   double next_time = 0;
-  while (const std::optional<VideoFrame> frame = video.next()) {
+  while (const std::optional<VideoFrame> frame = video.next(/*pixels=*/false)) {
     if (progress) progress({"extract", frame->index, video.estimated_frames(), {}});
     ++summary.frames;
     summary.damaged += frame->error.empty() ? 0 : 1;
     if (!frame->error.empty() || (last && frame->seconds < next_time)) continue;
     next_time = frame->seconds + options.every_seconds - 1e-6;
-    const Look look(frame->image);
+    const Image pixels = video.pixels();
+    const Look look(pixels);
     if (last && look.change(*last) < options.min_change) {
       ++summary.repeats;
       continue;
     }
     last = look;
-    write_image(folder / fmt::format("{}_FR-{:06}.jpg", stem, frame->index), frame->image);
+    write_image(folder / fmt::format("{}_FR-{:06}.jpg", stem, frame->index), pixels);
     ++summary.written;
   }
 }

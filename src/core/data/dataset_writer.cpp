@@ -7,6 +7,8 @@
 
 #include "core/data/coco_index.hpp"
 #include "core/data/readers.hpp"
+#include "core/ordered_pool.hpp"
+#include "core/parallel.hpp"
 #include "firesight/file.hpp"
 #include "firesight/image_header.hpp"
 
@@ -147,6 +149,7 @@ class FolderWriter {
           ++notes_["boxes whose other fields the format cannot hold"];
       }
     }
+    draw_collages(collages, progress);
     put(format_ == "coco" ? "annotations.json" : kSidecarName, to_coco(placed_, format_ == "coco"));
     if (format_ == "yolo") put("data.yaml", yaml());
     for (const auto& [split, stems] : lists_) {
@@ -184,8 +187,10 @@ class FolderWriter {
       std::error_code ignored;
       return data_.has_path(image) && fs::is_regular_file(data_.path_of(image), ignored);
     };
-    if (!from.parts.empty() && collages && std::ranges::all_of(from.parts, found))
-      return collages(data_, from, target);
+    if (!from.parts.empty() && collages && std::ranges::all_of(from.parts, found)) {
+      undrawn_.emplace_back(&from, target);
+      return;
+    }
     // A label file may name any path, and only pictures are ours to copy.
     if (!from.parts.empty() || !found(from) ||
         image_format(read_head(data_.path_of(from), 32)) == ImageFormat::kUnknown) {
@@ -194,6 +199,19 @@ class FolderWriter {
     }
     fs::copy_file(data_.path_of(from), target);
     if (to.size == Size{}) to.size = read_image_size(data_.path_of(from));
+  }
+
+  void draw_collages(const CollageWriter& collages, const ProgressCallback& progress) const {
+    const int64_t count = std::ssize(undrawn_);
+    OrderedPool<int64_t> pool(ThreadPlan(threads_or_all(0), count).workers, count, [&](int64_t i) {
+      collages(data_, *undrawn_[i].first, undrawn_[i].second);
+      return i + 1;
+    });
+    int64_t done = 0;
+    const auto tick = [&] {
+      if (progress) progress({"draw", done, count, {}});
+    };
+    while (done < count) done = pool.next(tick).value();
   }
 
   [[nodiscard]] std::string yaml() const {
@@ -220,6 +238,7 @@ class FolderWriter {
   std::set<std::string> stems_;
   std::map<std::string, int> copies_;
   std::map<std::string, std::string> lists_;
+  std::vector<std::pair<const LabelledImage*, fs::path>> undrawn_;
   Notes notes_;
 };
 
