@@ -1,2 +1,2 @@
-add_executable(time_detect time_detect.cpp)
-target_link_libraries(time_detect PRIVATE firesight::firesight)
+add_executable(time_feature time_feature.cpp)
+target_link_libraries(time_feature PRIVATE firesight::firesight)

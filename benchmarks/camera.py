@@ -9,8 +9,9 @@ import os
 import tempfile
 from pathlib import Path
 
+import runtimes
+import smoke_peers
 import torch
-from peers import PairedPeers
 from timing import race
 from torchvision.ops import box_iou
 
@@ -42,8 +43,10 @@ def main():
         contestants = {"firesight": ours_at}
         for size in sizes:
             with tempfile.TemporaryDirectory() as scratch:
-                peers = PairedPeers(model, size, pairs, Path(scratch))
-                contestants[f"OpenVINO int8 at {size[0]} x {size[1]}"] = peers.openvino(int8=True)
+                full = fs.read_image(paths[0]).shape[1::-1]
+                smoke_peers.export(model, full, size, pairs, Path(scratch))
+                peer = smoke_peers.Peer(scratch, runtimes.openvino(scratch, "int8"))
+                contestants[f"OpenVINO int8 at {size[0]} x {size[1]}"] = peer
         times = race(contestants, pairs, options.rounds)
         ours = [torch.as_tensor(ours_at(pair, WEAK - 0.1)) for pair in pairs]
         print(f"\n{name:32}frames/s   ratio  its boxes, and those that firesight has")

@@ -22,9 +22,9 @@ from timing import milliseconds
 PEERS = ["vernier", "ultrafast_pycocotools", "hotcoco", "faster_coco_eval"]
 
 
-def write_files(folder, images):
+def write_files(folder, images, seed=0):
     """Skewed classes, outlines, and 100 boxes an image, of which a few lie on each object."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     shares = 1 / np.arange(1, 81)
 
     def draw(count):

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import runtimes
 import torch
 import twins
 from PIL import Image
@@ -90,8 +91,6 @@ def report(title, contestants, inputs, rounds):
 
 
 def on_cpu(name, form, folder, rounds):
-    from runtimes import Runtimes
-
     model, net = twins.make(form, folder)
     inputs = pictures(3)
     detector = fs.load_detector(model, device="cpu")
@@ -101,10 +100,10 @@ def on_cpu(name, form, folder, rounds):
         "firesight in fp32": in_firesight(fs.load_detector(model, device="cpu", precision="fp32")),
     }
     if form == "detr":
-        runtimes = Runtimes(twins.DetrOnBytes(net).eval(), inputs, folder)
-        for int8, suffix in ((False, ""), (True, ", int8")):
-            contestants["OpenVINO" + suffix] = detr_boxes(runtimes.openvino(int8))
-            contestants["ONNX Runtime" + suffix] = detr_boxes(runtimes.onnx_runtime(int8))
+        runtimes.export(twins.DetrOnBytes(net).eval(), inputs, folder)
+        for kind in ("default", "int8"):
+            contestants[f"OpenVINO, {kind}"] = detr_boxes(runtimes.openvino(folder, kind))
+            contestants[f"ONNX Runtime, {kind}"] = detr_boxes(runtimes.onnx_runtime(folder, kind))
     report(name, contestants, inputs, rounds)
     return []
 

@@ -1,56 +1,65 @@
 """One network on ONNX Runtime and OpenVINO, at their defaults or with their int8."""
 
-import logging
 import sys
 from pathlib import Path
 
-import torch
+sys.modules["openvino_telemetry"] = None  # a benchmark reports to nobody
 
 
-class Runtimes:
+def export(net, inputs, folder, int8=True):
     """`net` takes a batch of one picture as bytes. `inputs` calibrate the runtimes' int8."""
+    import openvino
+    import torch
 
-    def __init__(self, net: torch.nn.Module, inputs: list, folder: Path):
-        self._inputs, self._folder = inputs, folder
-        self._graph = folder / "model.onnx"
-        example = (torch.from_numpy(inputs[0]),)
-        torch.onnx.export(
-            net, example, self._graph, input_names=["pixels"], external_data=False, verbose=False
-        )
+    graph = folder / "default.onnx"
+    example = (torch.from_numpy(inputs[0]),)
+    torch.onnx.export(
+        net, example, graph, input_names=["pixels"], external_data=False, verbose=False
+    )
+    converted = openvino.Core().read_model(graph)
+    openvino.save_model(converted, folder / "default.xml", compress_to_fp16=False)
+    if int8:
+        _quantise(converted, inputs, folder)
 
-    def onnx_runtime(self, int8: bool):
-        import onnxruntime
-        from onnxruntime import quantization
 
-        # Its optimiser folds the batch norms, which its quantiser needs done first.
-        graph = self._graph
-        if int8:
-            folded, graph = self._folder / "folded.onnx", self._folder / "int8.onnx"
-            quantization.quant_pre_process(self._graph, folded, skip_symbolic_shape=True)
-            feeds = iter([{"pixels": pixels} for pixels in self._inputs])
+def _quantise(converted, inputs, folder):
+    import logging
 
-            class Reader(quantization.CalibrationDataReader):
-                def get_next(self):
-                    return next(feeds, None)
+    import nncf
+    import openvino
+    from onnxruntime import quantization
 
-            unsigned = quantization.QuantType.QUInt8
-            quantization.quantize_static(
-                folded, graph, Reader(), per_channel=True, activation_type=unsigned
-            )
-        session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
-        return lambda pixels: session.run(None, {"pixels": pixels})
+    nncf.set_log_level(logging.ERROR)
+    quantised = nncf.quantize(converted, nncf.Dataset(inputs), subset_size=len(inputs))
+    openvino.save_model(quantised, folder / "int8.xml", compress_to_fp16=False)
 
-    def openvino(self, int8: bool):
-        sys.modules["openvino_telemetry"] = None  # a benchmark reports to nobody
-        import nncf
-        import openvino
+    # Its optimiser folds the batch norms, which its quantiser needs done first.
+    folded = folder / "folded.onnx"
+    quantization.quant_pre_process(folder / "default.onnx", folded, skip_symbolic_shape=True)
+    feeds = iter([{"pixels": pixels} for pixels in inputs])
 
-        core = openvino.Core()
-        graph = core.read_model(self._graph)
-        if int8:
-            nncf.set_log_level(logging.ERROR)
-            graph = nncf.quantize(graph, nncf.Dataset(self._inputs), subset_size=len(self._inputs))
-        request = core.compile_model(graph, "CPU").create_infer_request()
-        return lambda pixels: request.infer(
-            pixels, share_inputs=True, share_outputs=True
-        ).to_tuple()
+    class Reader(quantization.CalibrationDataReader):
+        def get_next(self):
+            return next(feeds, None)
+
+    unsigned = quantization.QuantType.QUInt8
+    quantization.quantize_static(
+        folded, folder / "int8.onnx", Reader(), per_channel=True, activation_type=unsigned
+    )
+
+
+def onnx_runtime(folder, kind):
+    """`kind` is "default" or "int8"."""
+    import onnxruntime
+
+    graph = Path(folder, f"{kind}.onnx")
+    session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
+    return lambda pixels: session.run(None, {"pixels": pixels})
+
+
+def openvino(folder, kind):
+    import openvino
+
+    compiled = openvino.Core().compile_model(Path(folder, f"{kind}.xml"), "CPU")
+    request = compiled.create_infer_request()
+    return lambda pixels: request.infer(pixels, share_inputs=True, share_outputs=True).to_tuple()

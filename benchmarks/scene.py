@@ -6,9 +6,7 @@ machine. The first run of `probe` also works out the embeddings.
 
 import argparse
 import asyncio
-import base64
 import contextlib
-import io
 import json
 import multiprocessing
 import os
@@ -20,11 +18,12 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import rivals
 from timing import race
 
 import firesight as fs
 
-DATA = Path(os.environ["FIRESIGHT_DATA"])
+DATA = Path(os.environ.get("FIRESIGHT_DATA", ""))
 IN_FLIGHT, LATENCY, QUESTIONS_EACH = 64, 0.25, 20
 SPAWN = multiprocessing.get_context("spawn")
 
@@ -104,38 +103,8 @@ def with_firesight(path, url):
 
 
 def with_openai(path, url):
-    """It too encodes each picture once, but neither stores nor scores its replies."""
-    from openai import AsyncOpenAI
-    from PIL import Image
-
-    questions = sorted(fs.scene.read_questions(path), key=lambda question: question.image)
-    client, replies = AsyncOpenAI(base_url=url, api_key="none"), []
-    completions = client.chat.completions
-
-    def requests():
-        image = None
-        for question in questions:
-            if question.image != image:
-                image, jpeg = question.image, io.BytesIO()
-                Image.open(image).save(jpeg, "JPEG", quality=80)
-                data = "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
-            picture = {"type": "image_url", "image_url": {"url": data}}
-            yield [
-                {"role": "user", "content": [picture, {"type": "text", "text": question.prompt()}]}
-            ]
-
-    async def work(queue):
-        for messages in queue:
-            reply = await completions.create(model="mock", messages=messages, max_tokens=512)
-            replies.append(reply.choices[0].message.content)
-
-    async def run():
-        queue = requests()
-        async with client:
-            await asyncio.gather(*(work(queue) for _ in range(IN_FLIGHT)))
-        return replies.count("B")
-
-    return lambda: asyncio.run(run())
+    work = rivals.ask(path, url)
+    return lambda: work(None, IN_FLIGHT)
 
 
 def measure(prepare, path, url):
