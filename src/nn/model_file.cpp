@@ -1,6 +1,7 @@
 // Models to and from safetensors files. docs/models.md describes the format.
 #include "firesight/file.hpp"
 #include "nn/bundled_model.hpp"
+#include "nn/device.hpp"
 #include "nn/foreign_names.hpp"
 #include "nn/model_access.hpp"
 #include "nn/model_json.hpp"
@@ -45,6 +46,7 @@ Model from_own_file(const TensorFile& file) {
 }  // namespace
 
 Weights read_weights(const TensorFile& file) {
+  const ThreadScope alone(1);  // many small copies, at which threads would mostly wait
   Weights weights;
   for (const auto& [name, stored] : file.tensors) {
     if (stored.dtype == "I64" || name.ends_with(kScaleSuffix) || name.starts_with("training.") ||

@@ -39,7 +39,9 @@ void store_tensor(TensorFile& file, const std::string& name, const at::Tensor& t
 }
 
 QuantisedWeight quantise_weight(const at::Tensor& weight) {
-  const at::Tensor scales = (weight.abs().amax({1, 2, 3}, /*keepdim=*/true) / 127).clamp_min(1e-12);
+  const at::Tensor largest = at::maximum(weight.amax({1, 2, 3}, /*keepdim=*/true),
+                                         -weight.amin({1, 2, 3}, /*keepdim=*/true));
+  const at::Tensor scales = (largest / 127).clamp_min(1e-12);
   return {(weight / scales).round_().to(at::kChar), scales};
 }
 
