@@ -4,6 +4,7 @@
 
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <ctime>
 #include <utility>
 
@@ -45,6 +46,9 @@ class Transfer {
     curl_easy_setopt(easy_, CURLOPT_USERAGENT, "firesight");
     curl_easy_setopt(easy_, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(easy_, CURLOPT_WRITEDATA, this);
+    // A wheel's libcurl knows only where its own distribution keeps the certificates.
+    if (const char* file = std::getenv("SSL_CERT_FILE"); file != nullptr && *file != '\0')
+      curl_easy_setopt(easy_, CURLOPT_CAINFO, file);
   }
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;

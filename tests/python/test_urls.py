@@ -3,6 +3,8 @@
 import base64
 import contextlib
 import signal
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -70,6 +72,26 @@ def test_a_url_gives_the_boxes_of_its_file(camera, detect, detector, photo):
     assert [row["boxes"] for row in result.rows] == [result.rows[0]["boxes"]] * 3
     assert str(detector.detect(camera.url + "smoke.jpg")) == str(detector.detect(photo))
     assert (fs.read_image(camera.url + "smoke.jpg") == fs.read_image(photo)).all()
+
+
+def test_https_trusts_the_certificates_that_the_environment_names(photo, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=camera"]
+    request += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run(request, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
+        server.files = {"smoke.jpg": photo.read_bytes()}
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"https://{LOGIN}@127.0.0.1:{server.server_port}/smoke.jpg"
+        monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+        with pytest.raises(fs.Error, match="certificate"):
+            fs.read_image(url)
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert (fs.read_image(url) == fs.read_image(photo)).all()
+        server.shutdown()
 
 
 def test_video_at_a_url(camera, detect):
