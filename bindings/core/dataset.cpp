@@ -23,6 +23,24 @@ py::dict to_counts(const std::map<std::string, int64_t>& counts) {
   return result;
 }
 
+py::tuple to_corners(const CocoBox& box) {
+  return py::make_tuple(box.x, box.y, box.x + box.width, box.y + box.height);
+}
+
+/// For each image: its name, size, scene and split, whether it is a collage, and its boxes.
+py::list to_rows(const Dataset& data) {
+  py::list rows;
+  for (const LabelledImage& image : data.images) {
+    py::list boxes;
+    for (const Annotation& each : image.annotations)
+      boxes.append(py::make_tuple(to_corners(each.box), each.label, each.crowd));
+    rows.append(py::make_tuple(to_text(image.file_name), image.size.width, image.size.height,
+                               to_text(image.group()), to_label(image.split), !image.parts.empty(),
+                               boxes));
+  }
+  return rows;
+}
+
 void bind_making(py::module_& m) {
   m.def(
       "configure",
@@ -120,10 +138,8 @@ void bind_dataset(py::module_& m) {
           "boxes",
           [](const Dataset& self, int64_t index) {
             py::list rows;
-            for (const Annotation& label : self.images.at(index).annotations) {
-              const auto [x, y, width, height] = label.box;
-              rows.append(py::make_tuple(py::make_tuple(x, y, x + width, y + height), label.label));
-            }
+            for (const Annotation& label : self.images.at(index).annotations)
+              rows.append(py::make_tuple(to_corners(label.box), label.label));
             return rows;
           },
           "index"_a, "One image's boxes, each as (xyxy, label).")
@@ -140,6 +156,7 @@ void bind_dataset(py::module_& m) {
             return to_text(self.images.at(index).file_name);
           },
           "index"_a)
+      .def("_images", &to_rows)
       .def("__len__", &Dataset::num_images)
       .def("__repr__", [](const Dataset& self) {
         return py::str("Dataset({} images, {} boxes, classes {})")

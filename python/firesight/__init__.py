@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 # First, so that under conda its newer libstdc++ is the one that gets loaded.
 import numpy  # noqa: F401
 
-from firesight import scene
+from firesight import native_results, scene
 from firesight._core import (
     Dataset,
     Error,
@@ -29,7 +29,8 @@ from firesight.datasets import (
     split_dataset,
 )
 from firesight.detection_times import DetectionTimes, Fire, time_sequences, time_to_detection
-from firesight.detector import Detections, Detector, FrameResult, load_detector
+from firesight.detections import Detections, DetectionsList, FrameResult, Scan
+from firesight.detector import Detector, load_detector
 from firesight.evaluation import evaluate, report
 from firesight.flame import FlameDetector, Flames
 from firesight.flame_evaluation import FlameReport, evaluate_flame
@@ -41,6 +42,8 @@ from firesight.replays import Replay, replay
 from firesight.reports import Report
 from firesight.training import train
 from firesight.watch import Message, Watcher, read_messages
+
+native_results.extend_core()
 
 if TYPE_CHECKING:
     from firesight.nn import Architecture as Architecture
@@ -65,6 +68,7 @@ __all__ = [
     "Dataset",
     "DetectionTimes",
     "Detections",
+    "DetectionsList",
     "Detector",
     "Error",
     "Evaluation",
@@ -77,6 +81,7 @@ __all__ = [
     "Progress",
     "Replay",
     "Report",
+    "Scan",
     "Svdd",
     "UsageError",
     "Watcher",

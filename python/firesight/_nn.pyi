@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import final
 
 import numpy as np
+import pandas
 from numpy.typing import NDArray
 
 from firesight._core import (
@@ -159,6 +160,8 @@ class TrainResult:
     resumed_at: int
     flat_boxes: int
     reset: list[str]
+    def to_numpy(self) -> NDArray[np.void]: ...
+    def to_pandas(self) -> pandas.DataFrame: ...
 
 @final
 class DeviceTable:

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from firesight import html
 from firesight._core import UsageError, is_placeholder
-from firesight.detector import Detections
+from firesight.detections import Detections
 from firesight.hub import StrPath
 from firesight.images import Picture, Pixels, read_image
 from firesight.models import load_model
+from firesight.tables import Records, Tabular
 
 if TYPE_CHECKING:
+    import supervision
     from matplotlib.figure import Figure
 
     from firesight._nn import Model
@@ -22,7 +25,7 @@ _MOST_PANELS = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Attention:
+class Attention(Tabular):
     """The last layers' attention, averaged over the heads. A map spans the image and sums to 1."""
 
     image: Pixels
@@ -33,6 +36,29 @@ class Attention:
 
     def __repr__(self) -> str:
         return f"Attention({self.detections}; {len(self.points)} points)"
+
+    def _repr_html_(self) -> str:
+        """The boxes, and each one's map as light on the picture."""
+        height, width = self.image.shape[:2]
+        parts = [self.detections._repr_html_()]
+        rows = self.detections._rows()[: html.GALLERY]
+        for (box, score, label), values in zip(rows, self.decoder, strict=False):
+            cells = np.ix_(
+                np.arange(height) * values.shape[0] // height,
+                np.arange(width) * values.shape[1] // width,
+            )
+            light = (0.15 + 0.85 * np.sqrt(values / values.max()))[cells]
+            lit = (self.image * light[..., None]).astype(np.uint8)
+            caption = f"What {self.detections.class_names[label]} {score:.2f} attends to"
+            parts += [html.picture(lit, [html.Outline(box, "red")], caption)]
+        return "".join(parts)
+
+    def to_numpy(self) -> Records:
+        """A row for each box, in the order of `decoder`."""
+        return self.detections.to_numpy()
+
+    def to_supervision(self) -> "supervision.Detections":
+        return self.detections.to_supervision()
 
     def plot_decoder(self) -> "Figure":
         """For each of the best eight boxes: what its query attends to, above the box."""
@@ -87,4 +113,5 @@ def attend(
     model, image = load_model(model), read_image(picture)
     found, decoder, encoder = model._attention(image, list(points), threshold)
     names = [name for name in model.class_names if not is_placeholder(name)]
-    return Attention(image, Detections(*found, names), decoder, list(points), encoder)
+    boxes = Detections(*found, names)._seen_in(image)
+    return Attention(image, boxes, decoder, list(points), encoder)

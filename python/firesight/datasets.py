@@ -13,6 +13,7 @@ from firesight import _core, html
 from firesight._core import Dataset, Progress
 from firesight.hub import StrPath
 from firesight.settings import apply_settings
+from firesight.tables import Records, Tabular, records, records_html
 
 #: A path for `load_dataset`, its result, or the contents of a COCO file.
 Labels: TypeAlias = StrPath | Dataset | dict[str, Any]
@@ -20,6 +21,7 @@ OnProgress: TypeAlias = Callable[[Progress], object] | None
 
 CONFIGURATIONS = ("sc", "sce", "d", "dg", "de", "dda", "dge")
 _EXAMPLES = 3
+_CLEAN = "No problem or leak was found."
 
 
 def as_dataset(data: Labels, *splits: str) -> Dataset:
@@ -149,7 +151,7 @@ class Leak(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class DataCheck:
+class DataCheck(Tabular):
     sets: list[SetSummary]
     leaks: list[Leak]
 
@@ -164,17 +166,30 @@ class DataCheck:
             share = f"{len(files)} of {images[second]} images of {second}"
             lines += [f"LEAK by {kind}: {share} are also in {first}"]
             lines += [f"  {own} ~ {match}" for own, match in files[:_EXAMPLES]]
-        return lines + ["No problem or leak was found."] * self.clean
+        return lines + [_CLEAN] * self.clean
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())
 
+    def to_numpy(self) -> Records:
+        """A row for each set."""
+        rows = (
+            (s.name, s.images, s.empty_images, s.boxes, s.scenes, len(s.problems))
+            for s in self.sets
+        )
+        counts = dict.fromkeys(("images", "empty_images", "boxes", "scenes", "problems"), int)
+        return records(rows, set=str, **counts)
+
     def _repr_html_(self) -> str:
-        names = ["images", "empty_images", "boxes", "scenes"]
-        rows = [[s.name, *(getattr(s, name) for name in names), len(s.problems)] for s in self.sets]
+        found = ((each.name, *problem) for each in self.sets for problem in each.problems)
+        problems = records(found, set=str, problem=str, file=str, detail=str)
         leaks = [[*leak[:3], len(leak.files)] for leak in self.leaks]
-        tables = html.table(["set", *names, "problems"], rows)
-        return tables + html.table(["from", "into", "by", "leaking images"], leaks) * bool(leaks)
+        return (
+            records_html(self.to_numpy())
+            + records_html(problems) * bool(len(problems))
+            + html.table(["from", "into", "by", "leaking images"], leaks) * bool(leaks)
+            + html.tag("p", _CLEAN) * self.clean
+        )
 
 
 def check_datasets(

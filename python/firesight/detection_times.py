@@ -13,6 +13,7 @@ from firesight.datasets import OnProgress
 from firesight.detector import Detector
 from firesight.hub import StrPath
 from firesight.reports import Result
+from firesight.tables import Records, records
 
 
 class Fire(NamedTuple):
@@ -40,6 +41,10 @@ class DetectionTimes(Result):
 
     def __repr__(self) -> str:
         return "\n".join(f"{name:30}{value}" for name, value in self._rows())
+
+    def to_numpy(self) -> Records:
+        """A row for each fire, with NaN for None."""
+        return records(self.fires, name=str, minutes=float, false_alarms=float)
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self).copy()

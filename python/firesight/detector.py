@@ -1,4 +1,4 @@
-"""Detectors and their results."""
+"""Detectors."""
 
 from __future__ import annotations
 
@@ -6,15 +6,16 @@ import functools
 import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firesight import _core
+from firesight.detections import Detections as Detections
+from firesight.detections import DetectionsList, Scan
+from firesight.detections import FrameResult as FrameResult
 from firesight.hub import StrPath
-from firesight.images import Picture, Pixels, Tensor, is_tensor, read_image, to_native
+from firesight.images import Picture, Pixels, Tensor, is_tensor, to_native
 from firesight.models import load_model, model_from_bytes, model_to_bytes
 from firesight.tensors import to_capsule
 
@@ -25,52 +26,6 @@ if TYPE_CHECKING:
 
 
 AnyPicture = TypeVar("AnyPicture", bound=Picture)
-
-
-@dataclass(frozen=True, eq=False)
-class Detections:
-    """One picture's boxes, highest score first."""
-
-    xyxy: NDArray[np.float32]  #: N x 4 corners, in pixels of the upright, full-size picture.
-    scores: NDArray[np.float32]
-    labels: NDArray[np.int64]  #: Indices into `class_names`.
-    class_names: list[str]
-
-    def __len__(self) -> int:
-        return len(self.scores)
-
-    def __str__(self) -> str:
-        rows = (
-            f"{self.class_names[label]} {score:.2f} at {[round(value) for value in box]}"
-            for box, score, label in self._rows()
-        )
-        return ", ".join(rows) or "no boxes"
-
-    def __repr__(self) -> str:
-        return f"Detections({self})"
-
-    def draw(self, picture: Picture) -> Pixels:
-        """A copy of the picture with these boxes on it."""
-        from firesight import _pipeline
-
-        return _pipeline.draw(read_image(picture), self._rows(), self.class_names)
-
-    def _rows(self) -> list[tuple[list[float], float, int]]:
-        columns = self.xyxy.tolist(), self.scores.tolist(), self.labels.tolist()
-        return list(zip(*columns, strict=True))
-
-
-@dataclass(frozen=True)
-class FrameResult:
-    """One picture or video frame of a scan."""
-
-    source: str  #: A path, or a URL without its secrets.
-    frame: int  #: Counts a video's frames; 0 for a picture.
-    seconds: float | None  #: A video frame's time.
-    detections: Detections | None  #: None, and never empty, where the frame could not be read.
-    error: str | None
-    area_ratio: float | None = None  #: From a FlameDetector: the share of flame pixels.
-    size: tuple[int, int] = (0, 0)  #: Width and height, where the frame was read.
 
 
 class Detector:
@@ -158,7 +113,7 @@ class Detector:
         threshold: float | None = None,
         reference: Picture | None = None,
         tile: int | bool = False,
-    ) -> list[Detections]: ...
+    ) -> DetectionsList: ...
 
     @overload
     def detect(
@@ -177,7 +132,7 @@ class Detector:
         threshold: float | None = None,
         reference: Picture | None = None,
         tile: int | bool = False,
-    ) -> Detections | list[Detections]:
+    ) -> Detections | DetectionsList:
         """Search a path, an http(s) URL, encoded bytes, a PIL image, or an RGB uint8 array.
 
         A torch or CuPy array may lie on the GPU (see `detect_batch`).
@@ -187,21 +142,25 @@ class Detector:
         """
         side = _tile_side(tile)
         if isinstance(picture, list | tuple):
-            return self._detect_all(picture, threshold, reference, side)
+            each = self._detect_all(picture, threshold, reference, side)
+            return DetectionsList(map(Detections._seen_in, each, picture))
         if is_tensor(picture) and reference is None:
-            return self._detect_tensor(picture, threshold, side)
+            return self._detect_tensor(picture, threshold, side)._seen_in(picture)
         source = to_native(picture)
         earlier = None if reference is None else to_native(reference)
         if isinstance(source, np.ndarray) and isinstance(earlier, np.ndarray | None):
-            return self._wrap(self._native.detect(source, threshold, earlier, side))
+            return self._wrap(self._native.detect(source, threshold, earlier, side))._seen_in(
+                picture
+            )
 
         from firesight import _pipeline
 
-        return self._wrap(_pipeline.detect(self._native, source, threshold, earlier, side))
+        found = _pipeline.detect(self._native, source, threshold, earlier, side)
+        return self._wrap(found)._seen_in(picture)
 
     def detect_batch(
         self, frames: Tensor, *, threshold: float | None = None, tile: int | bool = False
-    ) -> list[Detections]:
+    ) -> DetectionsList:
         """Search N x H x W x 3 (or N x 3 x H x W) uint8 RGB frames of torch, CuPy, JAX or NumPy.
 
         They are taken through DLPack: on the detector's GPU they are not copied.
@@ -214,7 +173,7 @@ class Detector:
             frames = np.require(frames, requirements=["C", "W"])  # as DLPack needs
         capsule = to_capsule(frames)
         found = nn._detect_frames(self._native, capsule, threshold, _tile_side(tile))
-        return [self._wrap(arrays) for arrays in found]
+        return DetectionsList(map(self._wrap, found))
 
     def scan(
         self,
@@ -259,6 +218,8 @@ class Detector:
         ) -> None:
             if on_result is not None:
                 detections = None if error else self._wrap(found)
+                if detections is not None and seconds is None:
+                    detections._seen_in(source)
                 on_result(
                     FrameResult(source, frame, seconds, detections, error or None, area, size)
                 )
@@ -274,6 +235,12 @@ class Detector:
         names = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
         elsewhere = None if cluster is None else remote
         return _pipeline.scan(self._native, names, options, report, progress, elsewhere)
+
+    def collect(self, sources: StrPath | Iterable[StrPath], **options: Any) -> Scan:
+        """`scan`, with its `options`, keeping every frame's result in memory."""
+        results = Scan()
+        self.scan(sources, on_result=results.append, **options)
+        return results
 
     def _detect_tensor(self, frame: Tensor, threshold: float | None, tile: int) -> Detections:
         if frame.ndim != 3:

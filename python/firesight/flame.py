@@ -10,20 +10,24 @@ from typing import TYPE_CHECKING, Any, Self, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from firesight import _core, tensors
-from firesight.detector import Detections, Detector
+from firesight import _core, html, tensors
+from firesight.detections import Detections
+from firesight.detector import Detector
 from firesight.hub import StrPath
 from firesight.images import Picture, Pixels, Tensor, is_tensor, read_image
 from firesight.settings import apply_settings
+from firesight.tables import Records, Tabular
 
 if TYPE_CHECKING:
+    import supervision
+
     from firesight._nn import DeviceTable
 
 Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Flames:
+class Flames(Tabular):
     """What one frame shows."""
 
     mask: Mask
@@ -36,6 +40,23 @@ class Flames:
     def draw(self, picture: Picture) -> Pixels:
         """A copy of the picture with the mask shaded and the regions outlined."""
         return self.regions.draw(_core.tint(as_rows(picture), self.mask))
+
+    def to_numpy(self) -> Records:
+        """A row for each region."""
+        return self.regions.to_numpy()
+
+    def to_supervision(self) -> supervision.Detections:
+        """The regions' boxes."""
+        return self.regions.to_supervision()
+
+    def _repr_html_(self) -> str:
+        """On black, where the picture is gone."""
+        frame = self.regions._picture()
+        if frame is None or frame.shape[:2] != self.mask.shape:
+            frame = np.zeros((*self.mask.shape, 3), np.uint8)
+        outlines = [html.Outline(box, "red") for box in self.regions.xyxy.tolist()]
+        caption = f"Flame: {self.area_ratio:.2%} of the frame. Regions: {len(self.regions)}."
+        return html.picture(_core.tint(frame, self.mask), outlines, caption, html.WIDE)
 
 
 class FlameDetector(Detector):
@@ -113,7 +134,8 @@ class FlameDetector(Detector):
     def find(self, frame: Picture, *, threshold: float | None = None, bgr: bool = False) -> Flames:
         """The mask, its regions and its share of the frame."""
         mask, regions, area_ratio = self._native.find(as_rows(frame, bgr), threshold, bgr)
-        return Flames(mask, self._wrap(regions), area_ratio)
+        found = self._wrap(regions)
+        return Flames(mask, found if bgr else found._seen_in(frame), area_ratio)
 
     @functools.cached_property
     def _device_table(self) -> DeviceTable:

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from firesight import html
 from firesight._core import Progress, Svdd, UsageError
 from firesight.flame import flame_options
 from firesight.hub import StrPath
 from firesight.images import Pixels
+from firesight.tables import Records, Tabular, records
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +33,7 @@ class FlameScore(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FlameReport:
+class FlameReport(Tabular):
     """Each method's scores on every frame but the first."""
 
     mean: dict[str, FlameScore]
@@ -49,15 +51,34 @@ class FlameReport:
             lines.append(f"{line}{1e3 * seconds:8.2f}{share}")
         return "\n".join([*lines, f"{'truth':35}{100 * np.mean(self.true_area):8.2f}"])
 
-    def to_csv(self) -> str:
+    def _repr_html_(self) -> str:
+        frames = range(1, len(self.true_area) + 1)
+        lines = [(name, frames, [s.iou for s in scores]) for name, scores in self.frames.items()]
+        rows = [
+            (name, f"{100 * tp:.1f}", f"{100 * fp:.2f}", iou, f"{100 * area:.2f}", 1e3 * seconds)
+            for name, (tp, fp, iou, area, seconds) in self.mean.items()
+        ]
+        means = html.table(["", "TP %", "FP %", "IoU", "area %", "ms"], rows)
+        return means + html.chart("IoU", "frame", lines, len(frames) or 1)
+
+    def to_numpy(self) -> Records:
         """A row for each method and frame. Frames count from 0."""
-        text = io.StringIO()
+        rows = (
+            (name, frame, *score, area)
+            for name, scores in self.frames.items()
+            for frame, (score, area) in enumerate(zip(scores, self.true_area, strict=True), 1)
+        )
+        figures = dict.fromkeys((*FlameScore._fields, "true_area"), float)
+        return records(rows, method=str, frame=int, **figures)
+
+    def to_csv(self) -> str:
+        """The rows of `to_numpy`."""
+        text, table = io.StringIO(), self.to_numpy()
         rows = csv.writer(text, lineterminator="\n")
-        rows.writerow(["method", "frame", *FlameScore._fields, "true_area", "version"])
-        for name, scores in self.frames.items():
-            for frame, (score, area) in enumerate(zip(scores, self.true_area, strict=True), 1):
-                values = ["" if math.isnan(value) else f"{value:.6g}" for value in (*score, area)]
-                rows.writerow([name, frame, *values, _CSV_VERSION])
+        rows.writerow([*(table.dtype.names or ()), "version"])
+        for name, frame, *figures in table.tolist():
+            values = ["" if math.isnan(value) else f"{value:.6g}" for value in figures]
+            rows.writerow([name, frame, *values, _CSV_VERSION])
         return text.getvalue()
 
     def plot_curves(self) -> "Figure":

@@ -4,8 +4,13 @@ import base64
 import math
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import NamedTuple
 
-from firesight._core import Evaluation
+from firesight._core import Dataset, Error, Evaluation, load_labelled_image
+from firesight.images import Pixels
+
+NARROW, WIDE = 360, 640  #: Widths of a picture among others, and of one alone.
+GALLERY = 6  #: The most pictures that a result shows.
 
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555"]
 _STYLE = """body{font:15px system-ui,sans-serif;margin:2em auto;max-width:76em;padding:0 1em}
@@ -13,10 +18,17 @@ table{border-collapse:collapse;margin:1em 0}td,th{border-bottom:1px solid #ccc;p
 text-align:right}td:first-child,th:first-child{text-align:left}"""
 
 Line = tuple[str, Sequence[float], Sequence[float]]
-Outline = tuple[Sequence[float], str]  #: Corners and a colour.
+
+
+class Outline(NamedTuple):
+    xyxy: Sequence[float]
+    colour: str
+    name: str = ""
 
 
 def text(value: object) -> str:
+    if value is None:
+        return "-"
     if isinstance(value, float):
         return "-" if math.isnan(value) else f"{value:.3f}"
     return escape(str(value).encode(errors="replace").decode())  # file names need not be UTF-8
@@ -46,9 +58,11 @@ def chart(title: str, x_name: str, lines: Sequence[Line], x_max: float = 1) -> s
     for i, (name, xs, ys) in enumerate(lines):
         colour = _COLOURS[i % len(_COLOURS)]
         known = [(x, y) for x, y in zip(xs, ys, strict=True) if y >= 0]
+        known *= 2 if len(known) == 1 else 1  # a line of no length shows as a dot
         points = " ".join(f"{40 + 300 * x / x_max:.1f},{244 - 220 * y:.1f}" for x, y in known)
         parts += [
-            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>',
+            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2" '
+            'stroke-linecap="round"/>',
             f'<text x="350" y="{34 + 18 * i}" fill="{colour}">{text(name)}</text>',
         ]
     return (
@@ -56,21 +70,41 @@ def chart(title: str, x_name: str, lines: Sequence[Line], x_max: float = 1) -> s
     )
 
 
-def picture(jpeg: bytes, size: tuple[int, int], outlines: Iterable[Outline], caption: str) -> str:
-    """`size` is that of the full picture, in whose pixels the outlines are."""
-    width, height = size
-    data = base64.b64encode(jpeg).decode()
+def picture(pixels: Pixels, outlines: Iterable[Outline], caption: str, shown: int = NARROW) -> str:
+    """A small copy, `shown` pixels wide. The outlines are in pixels of the full picture."""
+    from firesight import _pipeline
+
+    height, width = pixels.shape[:2]
+    data = base64.b64encode(_pipeline.encode_thumbnail(pixels, 2 * shown)).decode()
     parts = [f'<image width="{width}" height="{height}" href="data:image/jpeg;base64,{data}"/>']
-    parts += [
-        f'<path d="M{x1:g} {y1:g}H{x2:g}V{y2:g}H{x1:g}Z" fill="none" stroke="{colour}" '
-        'stroke-width="2" vector-effect="non-scaling-stroke"/>'
-        for (x1, y1, x2, y2), colour in outlines
-    ]
+    letters = 12 * width / shown
+    for (x1, y1, x2, y2), colour, name in outlines:
+        parts += [
+            f'<path d="M{x1:g} {y1:g}H{x2:g}V{y2:g}H{x1:g}Z" fill="none" stroke="{colour}" '
+            'stroke-width="2" vector-effect="non-scaling-stroke"/>'
+        ]
+        if name:
+            parts += [
+                f'<text x="{x1:g}" y="{max(y1 - letters / 3, letters):g}" font-size="{letters:g}" '
+                f'fill="white" stroke="black" stroke-width="{letters / 5:g}" paint-order="stroke">'
+                f"{text(name)}</text>"
+            ]
     return (
-        '<figure style="display:inline-block;vertical-align:top;width:360px;margin:4px;'
-        f'overflow-wrap:anywhere;font-size:12px"><svg viewBox="0 0 {width} {height}" width="360">'
+        f'<figure style="display:inline-block;vertical-align:top;width:{shown}px;max-width:100%;'
+        'margin:4px;overflow-wrap:anywhere;font-size:12px">'
+        f'<svg viewBox="0 0 {width} {height}" width="100%">'
         f"{''.join(parts)}</svg>{tag('figcaption', caption)}</figure>"
     )
+
+
+def labelled_picture(data: Dataset, index: int, outlines: Iterable[Outline], caption: str) -> str:
+    from firesight import _pipeline
+
+    try:
+        pixels = load_labelled_image(data, index, _pipeline.image_loader)
+    except Error:
+        return tag("p", f"{caption} (its picture cannot be read)")
+    return picture(pixels, outlines, caption)
 
 
 def page(title: str, body: str) -> str:

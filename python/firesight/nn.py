@@ -4,6 +4,7 @@ import ctypes
 import importlib.metadata
 
 from firesight._core import TORCH_VERSION
+from firesight.native_results import extend_training
 
 _torch = importlib.metadata.distribution("torch")
 _installed = _torch.version.partition("+")[0]
@@ -30,6 +31,8 @@ from firesight._nn import decision as _decision  # noqa: E402
 from firesight._nn import detect_frames as _detect_frames  # noqa: E402
 from firesight._nn import load_detector as _load_detector  # noqa: E402
 from firesight._nn import train as _train  # noqa: E402
+
+extend_training(TrainResult)
 
 __all__ = [
     "NEMO_NMS_IOU",

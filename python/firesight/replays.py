@@ -6,13 +6,15 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, get_type_hints
 
+from firesight import html
 from firesight._core import Dataset, UsageError
 from firesight.datasets import Labels, OnProgress, as_dataset
 from firesight.detector import Detector, load_detector
 from firesight.hub import StrPath
 from firesight.settings import apply_settings
+from firesight.tables import Records, Tabular, records, records_html
 
 if TYPE_CHECKING:
     from firesight._watch import ConfirmOptions, Recording, ReplayedFire
@@ -50,8 +52,16 @@ class ReplaySummary(NamedTuple):
     false_per_day_at_most: float  #: With 95% confidence.
 
 
+class Sweep(dict[float, ReplaySummary], Tabular):
+    """A summary for each threshold."""
+
+    def to_numpy(self) -> Records:
+        rows = ((threshold, *summary) for threshold, summary in self.items())
+        return records(rows, threshold=float, **get_type_hints(ReplaySummary))
+
+
 @dataclass(frozen=True, eq=False)
-class Replay:
+class Replay(Tabular):
     sequences: list[ReplayedSequence]
     summary: ReplaySummary
     threshold: float
@@ -68,14 +78,29 @@ class Replay:
     def false_alerts(self) -> int:
         return self.summary.false_alerts
 
-    def sweep(self, thresholds: Iterable[float] = SWEEP) -> dict[float, ReplaySummary]:
+    def sweep(self, thresholds: Iterable[float] = SWEEP) -> Sweep:
         """What other thresholds would have given, without searching again."""
         options = self._options.copy()
-        summaries = {}
+        summaries = Sweep()
         for threshold in thresholds:
             options.threshold = threshold
             summaries[threshold] = _score(self._recordings, options, self._plumes).summary
         return summaries
+
+    def to_numpy(self) -> Records:
+        """A row for each sequence, with NaN minutes for a miss, and the number of its `errors`."""
+        columns = {"name": str, "burns": bool, "minutes_to_alert": float, "false_alerts": int}
+        columns |= {"other_alerts": int, "quiet_seconds": float}
+        rows = (
+            (*(getattr(each, name) for name in columns), len(each.errors))
+            for each in self.sequences
+        )
+        return records(rows, **columns, errors=int)
+
+    def _repr_html_(self) -> str:
+        figures = [("threshold", self.threshold), *self.summary._asdict().items()]
+        summary = html.table(["", "value"], [(name.replace("_", " "), x) for name, x in figures])
+        return summary + records_html(self.to_numpy())
 
     def save(self, path: StrPath) -> None:
         """Keep the detections, which `replay` takes in place of the sequences."""

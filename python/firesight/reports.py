@@ -11,9 +11,9 @@ import numpy as np
 
 from firesight import _core, html
 from firesight.hub import StrPath
+from firesight.tables import Records, Tabular, records
 
 _JSON_VERSION = 1
-_THUMBNAIL_SIDE = 720
 _MOST_CLASSES = 7
 
 
@@ -45,8 +45,8 @@ class Mistake(NamedTuple):
     score: float  #: For a miss: the best of any box that overlaps it.
 
 
-class Result:
-    """What every result can do, given `to_dict` and `_repr_html_`."""
+class Result(Tabular):
+    """What every result can do, given `to_dict`, `to_numpy` and `_repr_html_`."""
 
     title = ""
 
@@ -73,6 +73,10 @@ class Comparison(Result):
 
     def __repr__(self) -> str:
         return _metric_lines(self.metrics, "+")
+
+    def to_numpy(self) -> Records:
+        """A row for each of `metrics`."""
+        return _metric_records(self.metrics)
 
     def to_dict(self) -> dict[str, Any]:
         return {"difference": self.metrics}
@@ -110,6 +114,10 @@ class Report(Result):
         if self.comparison:
             parts += [f"{self.comparison.title}:\n{self.comparison}"]
         return "\n".join(parts + [f"{note}: {n}" for note, n in self.truth.notes.items()])
+
+    def to_numpy(self) -> Records:
+        """A row for each of `metrics`."""
+        return _metric_records(self.metrics)
 
     def to_dict(self) -> dict[str, Any]:
         files, classes = self.truth.file_names, self.truth.class_names
@@ -189,20 +197,11 @@ class Report(Result):
         return html.chart("By threshold", "threshold", lines)
 
     def _picture(self, mistake: Mistake) -> str:
-        from firesight import _pipeline
-
         name = self.truth.class_names[mistake.label]
         caption = f"{self.truth.file_name(mistake.image)}: {name}, score {mistake.score:.2f}"
-        try:
-            pixels = _core.load_labelled_image(self.truth, mistake.image, _pipeline.image_loader)
-        except _core.Error:
-            return html.tag("p", f"{caption} (its picture cannot be read)")
-        outlines: list[html.Outline] = [
-            (xyxy, "lime") for xyxy, _ in self.truth.boxes(mistake.image)
-        ]
-        jpeg = _pipeline.encode_thumbnail(pixels, _THUMBNAIL_SIDE)
-        size = pixels.shape[1], pixels.shape[0]
-        return html.picture(jpeg, size, [*outlines, (mistake.xyxy, "red")], caption)
+        outlines = [html.Outline(xyxy, "lime") for xyxy, _ in self.truth.boxes(mistake.image)]
+        outlines += [html.Outline(mistake.xyxy, "red")]
+        return html.labelled_picture(self.truth, mistake.image, outlines, caption)
 
 
 def _metric_lines(metrics: dict[str, Estimate], sign: str = "") -> str:
@@ -211,6 +210,11 @@ def _metric_lines(metrics: dict[str, Estimate], sign: str = "") -> str:
 
     rows = (f"  {name:12}{shown(e.value):>7}  {e.interval(sign)}" for name, e in metrics.items())
     return "\n".join(row.rstrip() for row in rows)
+
+
+def _metric_records(metrics: dict[str, Estimate]) -> Records:
+    rows = ((name, *each) for name, each in metrics.items())
+    return records(rows, metric=str, value=float, low=float, high=float)
 
 
 def _metric_table(metrics: dict[str, Estimate], sign: str = "") -> str:

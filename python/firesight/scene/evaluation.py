@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from firesight import _scene
 from firesight._core import Progress
 from firesight.hub import StrPath
+from firesight.tables import Records, Tabular, records
 
 OnProgress = Callable[[Progress], object] | None
 
@@ -63,7 +64,7 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Scores:
+class Scores(Tabular):
     run: Path
     questions: Path
     model: str
@@ -85,6 +86,23 @@ class Scores:
             if turns := each.rotations:
                 lines.append(f"  rotated: mean {turns.mean}, always right {turns.always}")
         return "\n".join(lines)
+
+    def to_numpy(self) -> Records:
+        """A row for each input's total, and for each of its groups, scenarios and dimensions."""
+        rows = (
+            (given, kind, name, *tally.accuracy, *tally[1:])
+            for given, each in self.inputs.items()
+            for kind, tallies in (
+                ("overall", {"all": each.overall}),
+                ("group", each.groups),
+                ("scenario", each.scenarios),
+                ("dimension", each.dimensions),
+            )
+            for name, tally in tallies.items()
+        )
+        shares = dict.fromkeys(("accuracy", "low", "high", "published"), float)
+        counts = dict.fromkeys((*COUNTS, "images"), int)
+        return records(rows, input=str, kind=str, name=str, **shares, **counts)
 
     def _repr_html_(self) -> str:
         from firesight.scene.report import report_body

@@ -12,6 +12,7 @@ from firesight.hub import StrPath
 from firesight.scene.embeddings import Encoder
 from firesight.scene.evaluation import OnProgress, percent
 from firesight.settings import apply_settings
+from firesight.tables import Records, Tabular, records
 
 DEFAULT_ENCODER = "google/siglip-base-patch16-224"
 
@@ -21,7 +22,7 @@ _SUMMARY = ("Labels", "Pictures", "Accuracy", "Precision", "Recall", "F1")
 
 
 @dataclass(frozen=True, repr=False)
-class ProbeReport:
+class ProbeReport(Tabular):
     class_names: list[str]
     zero_shot: _scene.Classification | None  #: None without text embeddings.
     steps: list[_scene.ProbeStep]  #: One for each fraction of the labels.
@@ -56,6 +57,14 @@ class ProbeReport:
             + "".join(html.table(*self._classes(*result)) for result in results)
         )
 
+    def to_numpy(self) -> Records:
+        """A row for each fraction of the labels, with the means over its draws. Zero-shot is 0."""
+        results = [(0.0, 0, self.zero_shot)] if self.zero_shot else []
+        results += [(step.fraction, step.train_images, step.mean) for step in self.steps]
+        rows = ((fraction, images, *_figures(result)) for fraction, images, result in results)
+        figures = dict.fromkeys(("accuracy", *_FIGURES), float)
+        return records(rows, fraction=float, train_images=int, **figures)
+
     def to_json(self) -> str:
         steps = [
             {
@@ -79,14 +88,11 @@ class ProbeReport:
         return {"accuracy": result.accuracy, "macro": macro, "classes": by_name}
 
     def _summary(self) -> list[list[str]]:
-        def figures(result: _scene.Classification) -> list[float]:
-            return [result.accuracy, *(getattr(result.macro, name) for name in _FIGURES)]
-
         rows = (
-            [["zero-shot", "0", *map(percent, figures(self.zero_shot))]] if self.zero_shot else []
+            [["zero-shot", "0", *map(percent, _figures(self.zero_shot))]] if self.zero_shot else []
         )
         for step in self.steps:
-            pairs = zip(figures(step.mean), figures(step.deviation), strict=True)
+            pairs = zip(_figures(step.mean), _figures(step.deviation), strict=True)
             cells = [percent(x) + ("" if math.isnan(s) else f" +-{percent(s)}") for x, s in pairs]
             rows.append([f"{100 * step.fraction:g}%", str(step.train_images), *cells])
         return rows
@@ -143,6 +149,10 @@ def probe(
     ]
     texts = encoder.texts(prompts) if encoder.reads_text else None
     return probe_embeddings(images, labels, texts, progress=progress, **settings)
+
+
+def _figures(result: _scene.Classification) -> list[float]:
+    return [result.accuracy, *(getattr(result.macro, name) for name in _FIGURES)]
 
 
 def _options(settings: dict[str, object]) -> _scene.ProbeOptions:
