@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from firesight import _core, html
 from firesight.detection_times import Fire, time_to_detection
 from firesight.reports import Estimate, Result
+from firesight.tables import Records, records
 
 Table = tuple[str, list[list[str]]]  #: A title, and rows of which the first is the header.
 
@@ -31,6 +32,12 @@ class Benchmark(Result):
 
     def __repr__(self) -> str:
         return "\n\n".join(f"{title}\n{_aligned(rows)}" for title, rows in self._tables())
+
+    def to_numpy(self) -> Records:
+        """A row for each cell and metric."""
+        rows = ((*c[:4], name, *each) for c in self.cells for name, each in c.metrics.items())
+        cell = {"model": str, "configuration": str, "steps": int, "threshold": float}
+        return records(rows, **cell, metric=str, value=float, low=float, high=float)
 
     def to_dict(self) -> dict[str, Any]:
         return {"cells": [cell._asdict() for cell in self.cells]}
