@@ -13,7 +13,7 @@ from firesight.detections import Detections
 from firesight.hub import StrPath
 from firesight.images import Picture, Pixels, read_image
 from firesight.models import load_model
-from firesight.tables import Records, Tabular
+from firesight.tables import Records, Tabular, records_html
 
 if TYPE_CHECKING:
     import supervision
@@ -38,9 +38,11 @@ class Attention(Tabular):
         return f"Attention({self.detections}; {len(self.points)} points)"
 
     def _repr_html_(self) -> str:
-        """The boxes, and each one's map as light on the picture."""
+        """The best boxes, each with its map as light on the picture."""
+        if not self.detections:
+            return self.detections._repr_html_()
         height, width = self.image.shape[:2]
-        parts = [self.detections._repr_html_()]
+        parts = []
         rows = self.detections._rows()[: html.GALLERY]
         for (box, score, label), values in zip(rows, self.decoder, strict=False):
             cells = np.ix_(
@@ -51,7 +53,7 @@ class Attention(Tabular):
             lit = (self.image * light[..., None]).astype(np.uint8)
             caption = f"What {self.detections.class_names[label]} {score:.2f} attends to"
             parts += [html.picture(lit, [html.Outline(box, "red")], caption)]
-        return "".join(parts)
+        return "".join(parts) + records_html(self.to_numpy(), html.GALLERY)
 
     def to_numpy(self) -> Records:
         """A row for each box, in the order of `decoder`."""

@@ -59,7 +59,7 @@ class FlameReport(Tabular):
             for name, (tp, fp, iou, area, seconds) in self.mean.items()
         ]
         means = html.table(["", "TP %", "FP %", "IoU", "area %", "ms"], rows)
-        return means + html.chart("IoU", "frame", lines, len(frames) or 1)
+        return means + html.chart("IoU", "frame", lines, html.whole_ticks(len(frames)))
 
     def to_numpy(self) -> Records:
         """A row for each method and frame. Frames count from 0."""

@@ -70,25 +70,24 @@ def chart(title: str, x_name: str, lines: Sequence[Line], x_max: float = 1) -> s
     )
 
 
-def picture(pixels: Pixels, outlines: Iterable[Outline], caption: str, shown: int = NARROW) -> str:
-    """A small copy, `shown` pixels wide. The outlines are in pixels of the full picture."""
-    from firesight import _pipeline
+def whole_ticks(count: int) -> int:
+    """An `x_max` for a chart of so many steps or frames."""
+    return 5 * max(1, math.ceil(count / 5))
 
+
+def picture(
+    pixels: Pixels,
+    outlines: Iterable[Outline],
+    caption: str,
+    shown: int = NARROW,
+    focus: Sequence[float] | None = None,
+) -> str:
+    """A small copy, `shown` pixels wide. Outlines are in pixels of the full picture, as is `focus`,
+    a box that gets a close-up if it would be too small to see.
+    """
     height, width = pixels.shape[:2]
-    data = base64.b64encode(_pipeline.encode_thumbnail(pixels, 2 * shown)).decode()
-    parts = [f'<image width="{width}" height="{height}" href="data:image/jpeg;base64,{data}"/>']
-    letters = 12 * width / shown
-    for (x1, y1, x2, y2), colour, name in outlines:
-        parts += [
-            f'<path d="M{x1:g} {y1:g}H{x2:g}V{y2:g}H{x1:g}Z" fill="none" stroke="{colour}" '
-            'stroke-width="2" vector-effect="non-scaling-stroke"/>'
-        ]
-        if name:
-            parts += [
-                f'<text x="{x1:g}" y="{max(y1 - letters / 3, letters):g}" font-size="{letters:g}" '
-                f'fill="white" stroke="black" stroke-width="{letters / 5:g}" paint-order="stroke">'
-                f"{text(name)}</text>"
-            ]
+    parts = [_image(pixels, 0, 0, 2 * shown), *(_outline(o, 12 * width / shown) for o in outlines)]
+    parts += [] if focus is None else [_close_up(pixels, focus, shown)]
     return (
         f'<figure style="display:inline-block;vertical-align:top;width:{shown}px;max-width:100%;'
         'margin:4px;overflow-wrap:anywhere;font-size:12px">'
@@ -97,14 +96,58 @@ def picture(pixels: Pixels, outlines: Iterable[Outline], caption: str, shown: in
     )
 
 
-def labelled_picture(data: Dataset, index: int, outlines: Iterable[Outline], caption: str) -> str:
+def labelled_picture(
+    data: Dataset,
+    index: int,
+    outlines: Iterable[Outline],
+    caption: str,
+    focus: Sequence[float] | None = None,
+) -> str:
     from firesight import _pipeline
 
     try:
         pixels = load_labelled_image(data, index, _pipeline.image_loader)
     except Error:
         return tag("p", f"{caption} (its picture cannot be read)")
-    return picture(pixels, outlines, caption)
+    return picture(pixels, outlines, caption, focus=focus)
+
+
+def _image(pixels: Pixels, x: int, y: int, side: int) -> str:
+    from firesight import _pipeline
+
+    height, width = pixels.shape[:2]
+    data = base64.b64encode(_pipeline.encode_thumbnail(pixels, side)).decode()
+    place = f'x="{x}" y="{y}" width="{width}" height="{height}"'
+    return f'<image {place} href="data:image/jpeg;base64,{data}"/>'
+
+
+def _outline(outline: Outline, letters: float = 0) -> str:
+    (x1, y1, x2, y2), colour, name = outline
+    return (
+        f'<path d="M{x1:g} {y1:g}H{x2:g}V{y2:g}H{x1:g}Z" fill="none" stroke="{colour}" '
+        'stroke-width="2" vector-effect="non-scaling-stroke"/>'
+    ) + (
+        f'<text x="{x1:g}" y="{max(y1 - letters / 3, letters):g}" font-size="{letters:g}" '
+        f'fill="white" stroke="#333" stroke-width="{letters / 6:g}" stroke-linejoin="round" '
+        f'paint-order="stroke">{text(name)}</text>'
+    ) * bool(name)
+
+
+def _close_up(pixels: Pixels, box: Sequence[float], shown: int) -> str:
+    """An inset in the corner that is farthest from the box."""
+    (height, width), (x1, y1, x2, y2) = pixels.shape[:2], box
+    inset = 0.45 * min(width, height)
+    side = math.ceil(max(1.6 * (x2 - x1), 1.6 * (y2 - y1), inset / 4))
+    if side > inset / 1.5:
+        return ""
+    left = min(max(round((x1 + x2 - side) / 2), 0), width - side)
+    top = min(max(round((y1 + y2 - side) / 2), 0), height - side)
+    x, y = (width - inset) * (x1 + x2 < width), (height - inset) * (y1 + y2 < height)
+    part = _image(pixels[top : top + side, left : left + side].copy(), left, top, shown)
+    return (
+        f'<svg x="{x:g}" y="{y:g}" width="{inset:g}" height="{inset:g}" '
+        f'viewBox="{left} {top} {side} {side}">{part}{_outline(Outline(box, "red"))}</svg>'
+    ) + _outline(Outline((x, y, x + inset, y + inset), "white"))
 
 
 def page(title: str, body: str) -> str:

@@ -98,7 +98,7 @@ def _training_html(result: TrainResult) -> str:
         for name in ("ap", "ap50", "ap33")
     ]
     best = f"The best of {result.steps} steps is step {result.best_validation.step}: {result.best}"
-    curves = html.chart("Validation", "step", lines, result.steps or 1)
+    curves = html.chart("Validation", "step", lines, html.whole_ticks(result.steps))
     return html.tag("p", best) + curves + records_html(table, len(table))
 
 

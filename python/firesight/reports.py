@@ -201,7 +201,7 @@ class Report(Result):
         caption = f"{self.truth.file_name(mistake.image)}: {name}, score {mistake.score:.2f}"
         outlines = [html.Outline(xyxy, "lime") for xyxy, _ in self.truth.boxes(mistake.image)]
         outlines += [html.Outline(mistake.xyxy, "red")]
-        return html.labelled_picture(self.truth, mistake.image, outlines, caption)
+        return html.labelled_picture(self.truth, mistake.image, outlines, caption, mistake.xyxy)
 
 
 def _metric_lines(metrics: dict[str, Estimate], sign: str = "") -> str:

@@ -151,6 +151,13 @@ def test_scores_and_training_runs(tmp_path):
     pd.testing.assert_frame_equal(fs.Benchmark([cell]).to_pandas().iloc[:, 4:], report.to_pandas())
 
 
+def test_a_small_mistake_gets_a_close_up(tmp_path):
+    labels = make_set(tmp_path, seeds=[2])
+    for box, pictures in (([0, 0, 60, 60], 1), ([124, 92, 9, 9], 2), ([-9, -9, 0, 0], 2)):
+        alarm = {"image_id": 2, "category_id": 5, "bbox": box, "score": 0.9}
+        assert shown(fs.report(labels, [alarm])).count("<image") == pictures
+
+
 def test_flames(tmp_path):
     frames = [burning(seed) for seed in range(3)]
     flames = fs.FlameDetector.fit(*frames[0]).find(frames[1][0])
@@ -182,7 +189,7 @@ def test_attention(tmp_path):
     _, model = detr_twin.small(tmp_path)
     seen = fs.attend(model, view(0), threshold=0)
     assert len(seen.to_pandas()) == len(seen.to_supervision()) == len(seen.decoder) > 0
-    assert shown(seen).count("<image") == 1 + min(6, len(seen.decoder))
+    assert shown(seen).count("<image") == min(6, len(seen.decoder))
 
 
 def test_pandas_and_supervision_are_optional(python, monkeypatch):
