@@ -30,6 +30,10 @@ if(FIRESIGHT_DEVELOP)
   enable_testing()
   add_subdirectory(tests/cpp EXCLUDE_FROM_ALL)
   add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
+  # tests/python builds these against the installed package; here they are listed for clang-tidy.
+  file(GLOB_RECURSE examples CONFIGURE_DEPENDS examples/cpp/*.cpp)
+  add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples})
+  target_link_libraries(examples PRIVATE firesight::firesight)
 endif()
 
 include(CMakePackageConfigHelpers)

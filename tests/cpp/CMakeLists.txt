@@ -6,7 +6,3 @@ target_include_directories(firesight_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(firesight_tests PRIVATE -O0)
 target_link_libraries(firesight_tests PRIVATE firesight::firesight doctest::doctest)
 add_test(NAME cpp COMMAND firesight_tests)
-
-# tests/python builds this one against the installed package; here it is compiled for clang-tidy.
-add_library(example OBJECT ${PROJECT_SOURCE_DIR}/examples/cpp/find_smoke.cpp)
-target_link_libraries(example PRIVATE firesight::firesight)
