@@ -11,6 +11,7 @@ import pytest
 
 import firesight as fs
 from firesight.cli import main
+from firesight.hub import locate
 
 
 @pytest.fixture(scope="session")
@@ -100,14 +101,24 @@ def spawn():
 
 
 @pytest.fixture(scope="session")
-def coco(data):
+def hub():
+    """Gives a hub name's weights, or skips the test where the hub is out of reach."""
+
+    def fetch(name):
+        try:
+            return locate(name)
+        except fs.Error as error:
+            if "the hub did not give it" not in str(error):
+                raise
+            pytest.skip(str(error))
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def coco(data, hub):
     """The COCO DETR from the hub, and two street scenes."""
-    try:
-        model = fs.load_model("facebook/detr-resnet-50")
-    except fs.Error as error:
-        if "the hub did not give it" not in str(error):
-            raise
-        pytest.skip(str(error))
+    model = fs.load_model(hub("facebook/detr-resnet-50"))
     photos = ["no_fire/no_fire_007.jpg", "building_fire/building_fire_002.jpg"]
     return model, [fs.read_image(data / "scenes" / name) for name in photos]
 
