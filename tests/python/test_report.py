@@ -153,7 +153,8 @@ def test_the_command_writes_json_and_a_page_in_which_names_stay_text(tmp_path, c
         links.extend(v for k, v in attrs if k in ("href", "src")),
     )
     parser.feed((tmp_path / "o.html").read_text())
-    assert ("script" not in tags, tags.count("polyline"), len(links)) == (True, 7, 5)
+    # Five mistakes, and a close-up of the small one.
+    assert ("script" not in tags, tags.count("polyline"), len(links)) == (True, 7, 6)
     assert all(link.startswith("data:image/jpeg") for link in links)
     assert "<td>0.000</td>" in fs.evaluate(truth, [])._repr_html_()
 
