@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from firesight._nn import Model
 
 _MOST_PANELS = 8
+_YELLOW = np.array([255, 230, 0], np.uint8)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +39,7 @@ class Attention(Tabular):
         return f"Attention({self.detections}; {len(self.points)} points)"
 
     def _repr_html_(self) -> str:
-        """The best boxes, each with its map as light on the picture."""
+        """The best boxes, each with its map in yellow on the picture."""
         if not self.detections:
             return self.detections._repr_html_()
         height, width = self.image.shape[:2]
@@ -49,8 +50,8 @@ class Attention(Tabular):
                 np.arange(height) * values.shape[0] // height,
                 np.arange(width) * values.shape[1] // width,
             )
-            light = (0.15 + 0.85 * np.sqrt(values / values.max()))[cells]
-            lit = (self.image * light[..., None]).astype(np.uint8)
+            heat = np.sqrt(values / values.max())[cells][..., None]
+            lit = (0.6 * (1 - heat) * self.image + heat * _YELLOW).astype(np.uint8)
             caption = f"What {self.detections.class_names[label]} {score:.2f} attends to"
             parts += [html.picture(lit, [html.Outline(box, "red")], caption)]
         return "".join(parts) + records_html(self.to_numpy(), html.GALLERY)

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import torch
 from camera_mocks import toml
 from chat_mock import question_rows, write_picture, write_rows
+from matplotlib import cbook
 from safetensors.torch import load_file
 from test_scene_finetune import save_tiny_llava
 from test_train import edit, make_set
@@ -28,8 +29,10 @@ def furnish(folder, chat):
 
 
 def pictures(folder):
-    for name in ("tower.jpg", "street.jpg", "PHOTOS/a.jpg", "archive/a.jpg", "frames/a.jpg"):
+    for name in ("tower.jpg", "PHOTOS/a.jpg", "archive/a.jpg", "frames/a.jpg"):
         fs.write_image(folder / name, fs.render_scene()[0])
+    # The one photograph at hand in which a COCO model finds something.
+    shutil.copy(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False), folder / "street.jpg")
     for seed in range(20):
         picture, _ = fs.render_scene(128, 96, seed=seed, smoke=seed < 10)
         fs.write_image(

@@ -39,7 +39,6 @@ SUBSTITUTIONS = {
     r"\./dev run\b": "firesight",
     r" /archive\b": " archive",
     r" && (?=cmake)": "\n",  # bash -e overlooks a failure before &&
-    r"(fs\.attend\((?!.*threshold).*)\)": r"\1, threshold=0)",  # COCO knows nothing in a landscape
     # Addresses
     r"http://localhost:8080/v1|\bURL\d?\b(?= )": "{chat}",
     r"\w+://(admin:\S+@)192\.0\.2\.\d+": r"http://\g<1>{site}",

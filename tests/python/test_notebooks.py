@@ -10,7 +10,7 @@ from chat_mock import ChatMock
 FOLDER = Path(__file__).parents[2] / "examples/notebooks"
 # What each must show, as text or HTML.
 SHOWN = {
-    "detect": ["Boxes in 4 of 6 frames", "attends to"],
+    "detect": ["Boxes in 4 of 6 frames", "What person "],
     "flame": ["Flame: ", "<th>IoU</th>"],
     "multimodal": ["With the options rotated", "<td>50.0 ("],
     "train": ["30 images (0 without boxes)", "The best of", "Second model less the first"],
