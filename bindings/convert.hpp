@@ -9,6 +9,7 @@
 #include <cstring>
 #include <string>
 
+#include "firesight/dataset_writer.hpp"
 #include "firesight/detector.hpp"
 #include "firesight/error.hpp"
 #include "firesight/mask.hpp"
@@ -19,9 +20,10 @@ namespace py = pybind11;
 
 using ReleaseGil = py::call_guard<py::gil_scoped_release>;
 
-/// Carries `read_image` from the module that has it to those that need it.
+/// Carries `read_image` and `write_collage` from the module that has them to those that need them.
 struct Loader {
   ImageLoader load;
+  CollageWriter draw_collage;
 };
 
 /// Text that may hold a file name, which need not be UTF-8.

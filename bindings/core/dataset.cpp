@@ -27,7 +27,7 @@ py::tuple to_corners(const CocoBox& box) {
   return py::make_tuple(box.x, box.y, box.x + box.width, box.y + box.height);
 }
 
-/// For each image: its name, size, scene and split, whether it is a collage, and its boxes.
+/// For each image: its name, size, scene, split and boxes.
 py::list to_rows(const Dataset& data) {
   py::list rows;
   for (const LabelledImage& image : data.images) {
@@ -35,8 +35,7 @@ py::list to_rows(const Dataset& data) {
     for (const Annotation& each : image.annotations)
       boxes.append(py::make_tuple(to_corners(each.box), each.label, each.crowd));
     rows.append(py::make_tuple(to_text(image.file_name), image.size.width, image.size.height,
-                               to_text(image.group()), to_label(image.split), !image.parts.empty(),
-                               boxes));
+                               to_text(image.group()), to_label(image.split), boxes));
   }
   return rows;
 }
@@ -61,6 +60,15 @@ void bind_making(py::module_& m) {
   m.def("load_labelled_image", [](const Dataset& data, int64_t index, const Loader& images) {
     return to_array(
         without_gil([&] { return load_labelled_image(data, data.images.at(index), images.load); }));
+  });
+}
+
+void bind_saving(py::module_& m) {
+  m.def("save_dataset", [](const Dataset& data, const std::filesystem::path& path,
+                           const std::string& format, const Loader* images, py::handle progress) {
+    const ProgressCallback tick = to_progress(progress);
+    const CollageWriter collages = images != nullptr ? images->draw_collage : CollageWriter();
+    return without_gil([&] { return save_dataset(data, path, format, collages, tick); });
   });
 }
 
@@ -108,6 +116,12 @@ void bind_dataset(py::module_& m) {
                                for (const auto& image : self.images)
                                  paths.append(self.path_of(image));
                                return paths;
+                             })
+      .def_property_readonly("has_collages",
+                             [](const Dataset& self) {
+                               return std::ranges::any_of(self.images, [](const auto& image) {
+                                 return !image.parts.empty();
+                               });
                              })
       .def_property_readonly("fingerprint",
                              [](const Dataset& self) { return fingerprint({&self}); })
@@ -172,6 +186,7 @@ void bind_dataset(py::module_& m) {
       "not nearby.");
   m.def("parse_coco", &parse_coco, ReleaseGil());
   bind_making(m);
+  bind_saving(m);
   bind_checking(m);
 }
 

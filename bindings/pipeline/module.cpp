@@ -1,5 +1,4 @@
 #include "convert.hpp"
-#include "firesight/dataset_writer.hpp"
 #include "firesight/draw.hpp"
 #include "firesight/image_io.hpp"
 #include "firesight/pipeline.hpp"
@@ -18,7 +17,7 @@ Picture to_picture(py::handle source) {
 }
 
 void bind_images(py::module_& m) {
-  m.attr("image_loader") = Loader{read_image};
+  m.attr("image_loader") = Loader{read_image, write_collage};
   m.def(
       "read_picture",
       [](py::handle source) {
@@ -152,11 +151,6 @@ void bind_flame(py::module_& m) {
 }
 
 void bind_datasets(py::module_& m) {
-  m.def("save_dataset",
-        [](const Dataset& data, const Path& path, const std::string& format, py::handle progress) {
-          const ProgressCallback tick = to_progress(progress);
-          return without_gil([&] { return save_dataset(data, path, format, write_collage, tick); });
-        });
   m.def("encode_thumbnail", [](const py::array& image, int side) {
     return py::bytes(encode_thumbnail(to_view(image), side));
   });

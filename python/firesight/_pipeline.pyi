@@ -2,7 +2,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias, final
 
 from firesight._core import (
-    Dataset,
     Detector,
     FlameOptions,
     FlameReport,
@@ -79,9 +78,6 @@ class ExtractOptions:
     every_seconds: float
     min_change: float
 
-def save_dataset(
-    data: Dataset, path: _Path, format: str, progress: _OnProgress, /
-) -> dict[str, int]: ...
 def encode_thumbnail(image: _Pixels, side: int, /) -> bytes: ...
 def extract_frames(
     videos: list[_Path], folder: _Path, options: ExtractOptions, progress: _OnProgress, /

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from firesight import _core, html
 from firesight._core import Dataset, Progress
 from firesight.hub import StrPath
+from firesight.images import image_loader
 from firesight.settings import apply_settings
 from firesight.tables import Records, Tabular, records, records_html
 
@@ -79,9 +80,9 @@ def save_dataset(
 
     Gives counts of anything that the format could not hold.
     """
-    from firesight import _pipeline
-
-    return _pipeline.save_dataset(as_dataset(data), path, format, progress)
+    data = as_dataset(data)
+    loader = image_loader() if data.has_collages else None
+    return _core.save_dataset(data, path, format, loader, progress)
 
 
 class Extracted(NamedTuple):
@@ -196,9 +197,7 @@ def check_datasets(
     *sets: Labels, open_images: bool = True, progress: OnProgress = None
 ) -> DataCheck:
     """Counts, bad boxes and images, and what each set shares with those before it."""
-    from firesight import _pipeline
-
-    loader = _pipeline.image_loader if open_images else None
+    loader = image_loader() if open_images else None
     summaries, leaks = _core.check_datasets([as_dataset(each) for each in sets], loader, progress)
     for summary in summaries:
         summary["problems"] = [Problem(*problem) for problem in summary["problems"]]

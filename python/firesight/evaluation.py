@@ -10,6 +10,7 @@ from firesight._core import Dataset, Evaluation
 from firesight.datasets import Labels, OnProgress, as_dataset, to_json
 from firesight.detector import Detector
 from firesight.hub import StrPath
+from firesight.images import image_loader
 from firesight.reports import Comparison, Estimate, Mistake, OperatingPoint, Report
 from firesight.settings import apply_settings
 
@@ -100,9 +101,7 @@ def _predictions(
     earlier: Sequence[Labels] | None = None,
 ) -> _core.Predictions:
     if isinstance(results, Detector):
-        from firesight import _pipeline
-
-        data, loader = truth if folded is None else folded, _pipeline.image_loader
+        data, loader = truth if folded is None else folded, image_loader()
         pool = [] if earlier is None else [truth, *map(as_dataset, earlier)]
         return _core.predict(results._native, data, loader, folded is not None, progress, pool)
     if isinstance(results, list):

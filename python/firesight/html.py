@@ -7,7 +7,7 @@ from html import escape
 from typing import NamedTuple
 
 from firesight._core import Dataset, Error, Evaluation, load_labelled_image
-from firesight.images import Pixels
+from firesight.images import Pixels, image_loader
 
 NARROW, WIDE = 360, 640  #: Widths of a picture among others, and of one alone.
 GALLERY = 6  #: The most pictures that a result shows.
@@ -103,10 +103,8 @@ def labelled_picture(
     caption: str,
     focus: Sequence[float] | None = None,
 ) -> str:
-    from firesight import _pipeline
-
     try:
-        pixels = load_labelled_image(data, index, _pipeline.image_loader)
+        pixels = load_labelled_image(data, index, image_loader())
     except Error:
         return tag("p", f"{caption} (its picture cannot be read)")
     return picture(pixels, outlines, caption, focus=focus)

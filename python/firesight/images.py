@@ -55,6 +55,13 @@ def render_scene(
     return _pipeline.render_scene(width, height, seed, smoke)
 
 
+def image_loader() -> _core.ImageLoader:
+    """What lets the core read pictures. The first call loads the decoders."""
+    from firesight import _pipeline
+
+    return _pipeline.image_loader
+
+
 def is_tensor(picture: object) -> TypeGuard[Tensor]:
     """Whether it is another library's array, which may lie on a GPU."""
     return hasattr(picture, "__dlpack__") and not isinstance(picture, np.ndarray)

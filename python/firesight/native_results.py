@@ -30,7 +30,7 @@ def _dataset_table(data: Dataset) -> Records:
     names = data.class_names
     rows = (
         (index, *image, *box)
-        for index, (*image, _, boxes) in enumerate(data._images())
+        for index, (*image, boxes) in enumerate(data._images())
         for box in [(*xyxy, label, names[label], crowd) for xyxy, label, crowd in boxes]
         or [_NO_BOX]
     )
@@ -41,7 +41,7 @@ def _dataset_table(data: Dataset) -> Records:
 def _dataset_to_supervision(data: Dataset) -> supervision.DetectionDataset:
     """A crowd region is marked in `data["iscrowd"]`."""
     library, images = optional("supervision"), data._images()
-    if any(is_collage for *_, is_collage, _ in images):
+    if data.has_collages:
         raise _core.UsageError("a collage has no file; save_dataset into a folder, and load that")
     by_path: dict[str, list[Any]] = defaultdict(list)
     for path, (*_, boxes) in zip(data.paths, images, strict=True):

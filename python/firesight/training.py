@@ -8,6 +8,7 @@ from firesight import team
 from firesight._core import Dataset, Progress, UsageError, is_single_class, split_dataset
 from firesight.datasets import Labels, as_dataset, configure, pick_split
 from firesight.hub import COCO_DETR, IMAGENET_WEIGHTS, StrPath, locate
+from firesight.images import image_loader
 from firesight.models import load_model
 from firesight.progress import Bars
 from firesight.settings import apply_settings
@@ -43,7 +44,7 @@ def train(
     `start` fine-tunes a model that has the data's classes, such as "bundled".
     `settings` are the fields of TrainOptions and AugmentOptions, such as `epochs` and `mosaic`.
     """
-    from firesight import _pipeline, nn
+    from firesight import nn
 
     options = nn.TrainOptions()
     apply_settings(settings, options.augment, options)
@@ -64,8 +65,7 @@ def train(
         options.device = all_of_us.device
         report = progress if callable(progress) else bars
         members = all_of_us.rank, all_of_us.size, all_of_us.sum
-        loader = _pipeline.image_loader
-        return nn._train(training, validation, out, loader, options, report, *members)
+        return nn._train(training, validation, out, image_loader(), options, report, *members)
 
 
 def _choose_weights(
