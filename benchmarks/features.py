@@ -125,15 +125,15 @@ def detr(inputs, size):
     folder, model = inputs.picture(size), inputs.detr()
     detector = fs.load_detector(model)
     return Contest(
-        ["detect", folder, model],
-        lambda out: corners(detector.detect(folder / "0.jpg").xyxy),
+        ["detr", folder, model],
+        lambda out: corners(detector.detect(folder / "0.jpg", threshold=0).xyxy),
         ["detect", folder / "0.jpg", "--model", model],
         lambda: {"OpenVINO": ["detr", folder, model]},
         0.05,
     )
 
 
-@feature("Train RetinaNet for an epoch", "pictures", 8, 32, 320)
+@feature("Train the light RetinaNet for an epoch", "pictures", 8, 80, 800)
 def train(inputs, count):
     folder = inputs.training(count)
     data, val, start = folder / "labels.json", folder / "val.json", folder / "start.safetensors"
@@ -262,19 +262,18 @@ def evaluate(inputs, images):
     )
 
 
-@feature("Report with intervals, as HTML", "images", 50, 250, 2500)
+@feature("A report with 100 resamplings", "images", 50, 250, 2500)
 def report(inputs, images):
-    """No peer gives intervals, so its peers are those of one plain evaluation."""
     folder = inputs.scored(images)
     files = folder / "truth.json", folder / "results.json"
 
     def work(out):
-        made = fs.report(*files)
+        made = fs.report(*files, rounds=100)
         made.save_html(out / "report.html")
         return made.coco.stats[0]
 
-    command = ["eval", *files, "--html", f"{OUT}/report.html"]
-    rivals = {"faster_coco_eval, no intervals": ["evaluate", folder, "faster_coco_eval"]}
+    command = ["eval", *files, "--rounds=100", "--html", f"{OUT}/report.html"]
+    rivals = {"hotcoco": ["report", folder, "hotcoco"]}
     return Contest(["report", folder], work, command, lambda: rivals)
 
 

@@ -85,7 +85,7 @@ class Inputs:
     def training(self, folder, count):
         shutil.copytree(self.photos(count), folder, dirs_exist_ok=True)
         fs.save_dataset(self.photos(4) / "labels.json", folder / "val.json")
-        model = fs.Model(fs.Architecture("standard", "resnet18"), ["smoke"])
+        model = fs.Model(fs.Architecture(), ["smoke"])
         model.save(folder / "start.safetensors")
 
     @cached

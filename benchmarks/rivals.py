@@ -87,8 +87,7 @@ def detr(folder, model):
         bgr = cv2.imread(f"{folder}/0.jpg")
         pixels = cv2.cvtColor(cv2.resize(bgr, (1066, 800)), cv2.COLOR_BGR2RGB)
         scores, _, boxes = (part[0] for part in network(pixels[None]))
-        order = scores.argsort()[::-1]
-        return corners(boxes[order][scores[order] >= 0.5] * (bgr.shape[1::-1] * 2))
+        return corners(boxes[scores.argsort()[::-1]] * (bgr.shape[1::-1] * 2))
 
     return work
 
@@ -208,11 +207,10 @@ def frames(video):
 
 def evaluate(folder, library):
     module = __import__(library)
-    scorer = getattr(module, "COCOeval_faster", None) or module.COCOeval
 
     def work(out):
         truth = module.COCO(f"{folder}/truth.json")
-        job = scorer(truth, truth.loadRes(f"{folder}/results.json"), "bbox")
+        job = module.COCOeval(truth, truth.loadRes(f"{folder}/results.json"), "bbox")
         job.evaluate()
         job.accumulate()
         job.summarize()
@@ -221,8 +219,29 @@ def evaluate(folder, library):
     return work
 
 
+def report(folder, library):
+    """One evaluation, and 100 more of resampled images. It writes no page."""
+    import random
+
+    module = __import__(library)
+
+    def work(out):
+        truth = module.COCO(f"{folder}/truth.json")
+        results, ids, scores = truth.loadRes(f"{folder}/results.json"), truth.getImgIds(), []
+        for images in [ids, *(random.choices(ids, k=len(ids)) for _ in range(100))]:
+            job = module.COCOeval(truth, results, "bbox")
+            job.params.imgIds = sorted(set(images))
+            job.evaluate()
+            job.accumulate()
+            job.summarize()
+            scores.append(job.stats[0])
+        return scores[0]
+
+    return work
+
+
 def train(folder):
-    """An epoch of torchvision's RetinaNet in bf16, then a validation and a checkpoint."""
+    """An epoch of the same layers in torchvision, in bf16, then a validation and a checkpoint."""
     import torch
     from torchvision.io import decode_image
     from torchvision.transforms.functional import resize
@@ -233,7 +252,7 @@ def train(folder):
     import firesight as fs
 
     def work(out):
-        layout = fs.Architecture("standard", "resnet18")
+        layout = fs.Architecture()
         net = twin.load(f"{folder}/start.safetensors", layout, 1).train()
         for frozen in (net.backbone.body.conv1, net.backbone.body.layer1):
             frozen.requires_grad_(False)
@@ -249,7 +268,7 @@ def train(folder):
             loss.backward()
             torch.nn.utils.clip_grad_norm_(net.parameters(), 10)
             optimiser.step()
-        net.eval().transform.min_size = (layout.short_side,)
+        net.eval().transform.min_size = (576,)  # as it is
         with torch.no_grad():
             for path in paths[:4]:
                 net([decode_image(path) / 255])

@@ -23,6 +23,7 @@ from inputs import Inputs
 
 TIME_FEATURE = Path(__file__).parents[1] / "build" / "benchmarks" / "time_feature"
 TURN_MS = 250  # a contestant repeats its job for this long in each round
+LONG_MS = 3000
 HEADER = ["", "Input", "C++", "Python", "Fastest peer", "Ratio", "Command", "Ratio", "x10"]
 
 # Each of these three gives a contestant: a function from a new folder to (answer, milliseconds).
@@ -40,7 +41,8 @@ def in_python(work):
 def in_cpp(process):
     def run(out):
         print(out, file=process.stdin, flush=True)
-        return tuple(map(float, process.stdout.readline().split()))
+        line = process.stdout.readline() or sys.exit("time_feature failed")
+        return tuple(map(float, line.split()))
 
     return run
 
@@ -61,17 +63,19 @@ def once(contestant):
 
 
 def race(contestants, rounds):
-    """Each one's answer, from a first run that is not timed, and its median milliseconds."""
-    answers = {name: once(contestant)[0] for name, contestant in contestants.items()}
-    times = {name: [] for name in contestants}
+    """Each one's answer, and its median milliseconds. A first run counts only where it is long."""
+    first = {name: once(contestant) for name, contestant in contestants.items()}
+    times = {name: [ms] * (ms > LONG_MS) for name, (_, ms) in first.items()}
+    quick = {name: each for name, each in contestants.items() if not times[name]}
     for _ in range(rounds):
-        for name, contestant in contestants.items():
+        for name, contestant in quick.items():
             time.sleep(0.1)  # the last one's threads stop spinning
             deadline = time.perf_counter() + TURN_MS / 1e3
             turn = [once(contestant)[1]]
             while time.perf_counter() < deadline:
                 turn.append(once(contestant)[1])
             times[name].append(statistics.median(turn))
+    answers = {name: answer for name, (answer, _) in first.items()}
     return answers, {name: statistics.median(values) for name, values in times.items()}
 
 

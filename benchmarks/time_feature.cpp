@@ -38,9 +38,16 @@ fs::Points<Number> as_points(const std::vector<Number>& values, int64_t dimensio
   return {values.data(), std::ssize(values) / dimensions, dimensions};
 }
 
-Work detect(const Path& in, const std::string& model) {
-  const auto detector = model.empty() ? fs::load_detector() : fs::load_detector(Path(model));
-  return [=](const Path&) { return corners(fs::detect(*detector, in / "0.jpg")); };
+Work detect(const Path& in, const std::string& /*unused*/) {
+  return [=, detector = fs::load_detector()](const Path&) {
+    return corners(fs::detect(*detector, in / "0.jpg"));
+  };
+}
+
+Work detr(const Path& in, const std::string& model) {
+  return [=, detector = fs::load_detector(Path(model))](const Path&) {
+    return corners(fs::detect(*detector, in / "0.jpg", {.threshold = 0}));
+  };
 }
 
 Work load(const Path& in, const std::string& /*unused*/) {
@@ -119,7 +126,8 @@ Work evaluate(const Path& in, const std::string& /*unused*/) {
 Work report(const Path& in, const std::string& /*unused*/) {
   return [=](const Path&) {
     const fs::Dataset truth = fs::load_dataset(in / "truth.json");
-    return fs::report(truth, fs::load_predictions(in / "results.json", truth)).coco.stats[0];
+    return fs::report(truth, fs::load_predictions(in / "results.json", truth), {.rounds = 100})
+        .coco.stats[0];
   };
 }
 
@@ -181,14 +189,27 @@ Work probe(const Path& in, const std::string& /*unused*/) {
 
 int main(int argc, char** argv) try {
   if (argc < 3) throw fs::UsageError("usage: time_feature NAME INPUT [ARGUMENT]");
-  const std::map<std::string, Job> jobs{
-      {"load", load},         {"detect", detect},       {"scan", scan},
-      {"camera", camera},     {"draw", draw},           {"read_picture", read_picture},
-      {"convert", convert},   {"check", check},         {"read_labels", read_labels},
-      {"collages", collages}, {"frames", frames},       {"evaluate", evaluate},
-      {"report", report},     {"train", train},         {"fit_svdd", fit_svdd},
-      {"decide", decide},     {"fit_flame", fit_flame}, {"find_flame", find_flame},
-      {"ask", ask},           {"probe", probe}};
+  const std::map<std::string, Job> jobs{{"load", load},
+                                        {"detect", detect},
+                                        {"detr", detr},
+                                        {"scan", scan},
+                                        {"camera", camera},
+                                        {"draw", draw},
+                                        {"read_picture", read_picture},
+                                        {"convert", convert},
+                                        {"check", check},
+                                        {"read_labels", read_labels},
+                                        {"collages", collages},
+                                        {"frames", frames},
+                                        {"evaluate", evaluate},
+                                        {"report", report},
+                                        {"train", train},
+                                        {"fit_svdd", fit_svdd},
+                                        {"decide", decide},
+                                        {"fit_flame", fit_flame},
+                                        {"find_flame", find_flame},
+                                        {"ask", ask},
+                                        {"probe", probe}};
   const Work work = jobs.at(argv[1])(argv[2], argc > 3 ? argv[3] : "");
   for (std::string out; std::getline(std::cin, out);) {
     const auto start = std::chrono::steady_clock::now();

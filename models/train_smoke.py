@@ -52,14 +52,17 @@ PAIRED_STAGES = [
         "learning_rate": 8e-4,
     },
 ]
+MINING_STAGE = PAIRED_STAGES[-1] | {"epochs": 2, "learning_rate": 5e-4, "mining": 0.2, "seed": 3}
+
+
+def train_sets(data: Path) -> list[fs.Dataset]:
+    names = "smoke-varied", "smoke/boxes", "smoke/negatives"
+    return [fs.load_dataset(data / name / "train.json") for name in names]
 
 
 def splits(data: Path) -> tuple[list[fs.Dataset], list[fs.Dataset]]:
     """The sets to train on, and those that choose the checkpoint and the threshold."""
-    varied, boxes, negatives = (
-        fs.load_dataset(data / name / "train.json")
-        for name in ("smoke-varied", "smoke/boxes", "smoke/negatives")
-    )
+    varied, boxes, negatives = train_sets(data)
     a_seventh = {scene for scene in varied.scenes if zlib.crc32(scene.encode()) % 7 == 0}
     pairs = [
         varied.hold_out(a_seventh),
@@ -94,11 +97,17 @@ def main() -> None:
         folder = options.run / f"paired-{seed}"
         result = fs.train(training, folder, val=held_out, seed=seed, **start, **PAINTED, **stage)
         start = {"start": result.last}
-    print(*result.history, sep="\n")
+    last = {"val": held_out, "start": result.best} | PAINTED | MINING_STAGE
+    chosen = fs.train(training, options.run / "mining", **last).best_validation
+    print(chosen)
+    # The same again with the held-out scenes, whose scores then no longer count.
+    result = fs.train(train_sets(options.data), options.run / "all", **last | {"epochs": 5})
     model = fs.Model.load(result.best)
+    model.threshold = chosen.threshold
     if not model.calibrated:
         raise SystemExit("int8 lost accuracy on the held-out scenes, or this CPU lacks VNNI")
-    model.provenance |= {"credit": CREDIT, "recipe": "models/train_smoke.py"}
+    trained = model.provenance["trained"]
+    model.provenance = {"trained": trained, "credit": CREDIT, "recipe": "models/train_smoke.py"}
     model.save(options.out, compact=True)
 
 
