@@ -5,20 +5,20 @@ from __future__ import annotations
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from firesight import _core, html
-from firesight._core import Dataset, Progress
+from firesight._core import Dataset
 from firesight.hub import StrPath
 from firesight.images import image_loader
+from firesight.progress import OnProgress
 from firesight.settings import apply_settings
 from firesight.tables import Records, Tabular, records, records_html
 
 #: A path for `load_dataset`, its result, or the contents of a COCO file.
 Labels: TypeAlias = StrPath | Dataset | dict[str, Any]
-OnProgress: TypeAlias = Callable[[Progress], object] | None
 
 CONFIGURATIONS = ("sc", "sce", "d", "dg", "de", "dda", "dge")
 _EXAMPLES = 3

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from firesight import _core, html
-from firesight.datasets import OnProgress
 from firesight.detector import Detector
 from firesight.hub import StrPath
+from firesight.progress import OnProgress
 from firesight.reports import Result
 from firesight.tables import Records, records
 

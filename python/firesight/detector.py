@@ -17,6 +17,7 @@ from firesight.detections import FrameResult as FrameResult
 from firesight.hub import StrPath
 from firesight.images import Picture, Pixels, Tensor, is_tensor, to_native
 from firesight.models import load_model, model_from_bytes, model_to_bytes
+from firesight.progress import OnProgress
 from firesight.tensors import to_capsule
 
 if TYPE_CHECKING:
@@ -189,7 +190,7 @@ class Detector:
         timeout: float | None = None,
         cluster: Cluster | None = None,
         on_result: Callable[[FrameResult], object] | None = None,
-        progress: Callable[[_core.Progress], object] | None = None,
+        progress: OnProgress = None,
     ) -> ScanSummary:
         """Search files, folders, video and URLs, as `firesight detect` does.
 

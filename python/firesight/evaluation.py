@@ -7,10 +7,11 @@ from typing import Any, TypeAlias
 
 from firesight import _core
 from firesight._core import Dataset, Evaluation
-from firesight.datasets import Labels, OnProgress, as_dataset, to_json
+from firesight.datasets import Labels, as_dataset, to_json
 from firesight.detector import Detector
 from firesight.hub import StrPath
 from firesight.images import image_loader
+from firesight.progress import OnProgress
 from firesight.reports import Comparison, Estimate, Mistake, OperatingPoint, Report
 from firesight.settings import apply_settings
 

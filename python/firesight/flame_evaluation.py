@@ -3,17 +3,18 @@
 import csv
 import io
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from firesight import html
-from firesight._core import Progress, Svdd, UsageError
+from firesight._core import Svdd, UsageError
 from firesight.flame import flame_options
 from firesight.hub import StrPath
 from firesight.images import Pixels
+from firesight.progress import OnProgress
 from firesight.tables import Records, Tabular, records
 
 if TYPE_CHECKING:
@@ -128,7 +129,7 @@ def evaluate_flame(
     masks: StrPath,
     *,
     fps: float | None = None,
-    progress: Callable[[Progress], object] | None = None,
+    progress: OnProgress = None,
     **settings: object,
 ) -> FlameReport:
     """Fit on the first frame of a video or folder, and test on the rest, beside the baselines.

@@ -13,12 +13,13 @@ from typing import Any
 
 from firesight import _core
 from firesight._core import Dataset, Error, Progress, UsageError
-from firesight.datasets import Labels, OnProgress, as_dataset, configure
+from firesight.datasets import Labels, as_dataset, configure
 from firesight.detection_times import Fire, time_sequences
 from firesight.detector import load_detector
 from firesight.evaluation import SCORED_SPLITS, report
 from firesight.grid_tables import Benchmark, Cell
 from firesight.hub import StrPath
+from firesight.progress import OnProgress
 from firesight.reports import Estimate
 from firesight.training import train
 

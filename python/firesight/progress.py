@@ -1,9 +1,12 @@
 """Shows the library's progress reports as bars."""
 
 import sys
-from typing import Any, Self, TextIO
+from collections.abc import Callable
+from typing import Any, Self, TextIO, TypeAlias
 
 from firesight._core import Progress
+
+OnProgress: TypeAlias = Callable[[Progress], object] | None
 
 _UNITS = {"train": "step", "list": "file"}
 _UNITS |= {"read": "question", "ask": "request", "score": "reply", "probe": "fit", "import": "row"}

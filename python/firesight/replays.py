@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple, get_type_hints
 
 from firesight import html
 from firesight._core import Dataset, UsageError
-from firesight.datasets import Labels, OnProgress, as_dataset
+from firesight.datasets import Labels, as_dataset
 from firesight.detector import Detector, load_detector
 from firesight.hub import StrPath
+from firesight.progress import OnProgress
 from firesight.settings import apply_settings
 from firesight.tables import Records, Tabular, records, records_html
 

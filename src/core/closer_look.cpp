@@ -13,29 +13,12 @@ constexpr int kWindow = 128;
 constexpr int kAcross = 3, kDown = 2;
 constexpr int kCell = 4;  // pixels of the frame along a cell of the map of spots
 
-/// Means over `side` x `side` cells, and over fewer at the edges.
-Field box_mean(const Field& field, Index side) {
-  const auto down = [side](const Field& values) {
-    const Index rows = values.rows();
-    Field sums = Field::Zero(rows + 1, values.cols());
-    for (Index y = 0; y < rows; ++y) sums.row(y + 1) = sums.row(y) + values.row(y);
-    Field means(rows, values.cols());
-    for (Index y = 0; y < rows; ++y) {
-      const Index first = std::max<Index>(0, y - side / 2);
-      const Index end = std::min(rows, y + side - side / 2);
-      means.row(y) = (sums.row(end) - sums.row(first)) / static_cast<float>(end - first);
-    }
-    return Field(means.transpose());
-  };
-  return down(down(field));
-}
-
 /// A small plume is a lone blob of change. Clouds, trees and water change all around.
 std::vector<Tile> spots(const ImageView& change, Size frame) {
   const Field rise = halved(brightness(change)) - kNoChange;
-  const Field surround = box_mean(rise, 11);
+  const Field surround = box_mean(rise, 5);
   Field strength =
-      (blurred(rise) - surround).abs() / (box_mean((rise - surround).abs(), 25) + 0.7F);
+      (blurred(rise) - surround).abs() / (box_mean((rise - surround).abs(), 12) + 0.7F);
   std::vector<Tile> windows;
   for (int i = 0; i < kAcross * kDown; ++i) {
     Index row = 0;

@@ -87,6 +87,39 @@ Field blurred(const Field& field) {
   return result;
 }
 
+// Down the rows a running sum vectorises. Along a row, windows are doubled instead.
+Field box_mean(const Field& field, int radius) {
+  using Row = Eigen::Array<float, 1, Eigen::Dynamic>;
+  const Index rows = field.rows();
+  const Index columns = field.cols();
+  const Index window = 2 * Index{radius} + 1;
+  const auto inside = [&](Index at, Index length) {
+    return static_cast<float>(std::min(at + radius + 1, length) - std::max<Index>(at - radius, 0));
+  };
+  const Row across = Row::NullaryExpr(columns, [&](Index x) { return 1 / inside(x, columns); });
+  Row running = Row::Zero(columns + window - 1);
+  auto middle = running.segment(radius, columns);
+  for (Index y = 0; y < std::min<Index>(radius, rows); ++y) middle += field.row(y);
+  Field result(rows, columns);
+  Row doubled(running.size());
+  for (Index y = 0; y < rows; ++y) {
+    if (y + radius < rows) middle += field.row(y + radius);
+    if (y > radius) middle -= field.row(y - radius - 1);
+    auto sums = result.row(y);
+    sums = running.head(columns);
+    doubled.head(running.size()) = running;
+    for (Index span = 1, covered = 1; covered < window; span *= 2) {
+      const Index count = running.size() - 2 * span + 1;
+      doubled.head(count) = doubled.head(count) + doubled.segment(span, count);
+      if ((window & 2 * span) == 0) continue;
+      sums += doubled.segment(covered, columns);
+      covered += 2 * span;
+    }
+    sums *= across * (1 / inside(y, rows));
+  }
+  return result;
+}
+
 Field ramp(const Field& field, double low, double high) {
   const Field share =
       ((field - static_cast<float>(low)) / static_cast<float>(high - low)).max(0.F).min(1.F);

@@ -1,4 +1,4 @@
-/// One number for each pixel.
+/// One number for each pixel, or for each cell of pixels.
 #pragma once
 
 #include <Eigen/Core>
@@ -22,6 +22,8 @@ Field halved(const Field& field);
 Field resized(const Field& field, Size size);
 /// Weights of 1, 2, 1 along both axes.
 Field blurred(const Field& field);
+/// The mean over the values that lie within `radius` along both axes, and inside the field.
+Field box_mean(const Field& field, int radius);
 /// 0 below `low`, 1 above `high`, and smooth between.
 Field ramp(const Field& field, double low, double high);
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from firesight import _scene
 from firesight._core import UsageError
 from firesight.hub import StrPath
-from firesight.scene.evaluation import OnProgress
+from firesight.progress import OnProgress
 from firesight.settings import apply_settings
 
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from firesight import hub
 from firesight._core import Error, Progress, UsageError
 from firesight.images import read_image
-from firesight.scene.evaluation import OnProgress
+from firesight.progress import OnProgress
 
 Embeddings = NDArray[np.float32]
 

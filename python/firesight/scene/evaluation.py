@@ -2,17 +2,15 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from firesight import _scene
-from firesight._core import Progress
 from firesight.hub import StrPath
+from firesight.progress import OnProgress
 from firesight.tables import Records, Tabular, records
-
-OnProgress = Callable[[Progress], object] | None
 
 COUNTS = ("correct", "wrong", "invalid", "truncated", "failed", "unasked")
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from firesight import _scene
 from firesight._core import Error, Progress, write_file
 from firesight.hub import StrPath
-from firesight.scene.evaluation import OnProgress
+from firesight.progress import OnProgress
 
 _COLUMNS = (
     "image",

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from firesight import _scene, html
 from firesight.hub import StrPath
+from firesight.progress import OnProgress
 from firesight.scene.embeddings import Encoder
-from firesight.scene.evaluation import OnProgress, percent
+from firesight.scene.evaluation import percent
 from firesight.settings import apply_settings
 from firesight.tables import Records, Tabular, records
 
