@@ -1,10 +1,15 @@
+add_subdirectory(../fuzz ${PROJECT_BINARY_DIR}/tests/fuzz)
+
 find_package(doctest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(NOT FIRESIGHT_NN)
+  list(FILTER sources EXCLUDE REGEX /model_test.cpp$)
+endif()
 add_executable(firesight_tests ${sources})
 target_include_directories(firesight_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(firesight_tests PRIVATE -O0)
-target_link_libraries(firesight_tests PRIVATE firesight::firesight doctest::doctest)
+target_link_libraries(firesight_tests PRIVATE firesight::firesight doctest::doctest PkgConfig::httplib)
 add_test(NAME cpp COMMAND firesight_tests)
 
 # tests/python builds this one against the installed package; here it is compiled for clang-tidy.

@@ -1,0 +1,7 @@
+#include "fuzz.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  fuzz({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

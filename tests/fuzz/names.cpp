@@ -1,0 +1,22 @@
+// Each input is read as a frame's name and as a URL, and then serves as a password.
+#include <cmath>
+
+#include "firesight/sequence.hpp"
+#include "firesight/url.hpp"
+#include "fuzz.hpp"
+
+using namespace firesight;
+
+void fuzz(std::string_view input) {
+  const std::string text(input);
+  if (const auto name = parse_frame_name(text)) {
+    require(std::isfinite(name->time) && name->camera.size() < text.size(), "a name has a time");
+  }
+  static_cast<void>(video_of(text));
+
+  require(!is_http_url(text) || is_url(text), "an http URL is a URL");
+  require(is_url(text) || redact(text) == text, "a path is left as it is");
+  static_cast<void>(redact(text));
+  require(redact("rtsp://admin:" + text + "@camera/live") == "rtsp://***@camera/live",
+          "a password is hidden");
+}
