@@ -9,7 +9,7 @@ namespace firesight {
 
 struct Problem {
   /// "missing image", "unreadable image", "wrong size", "box without area", "box outside the
-  /// image", "repeated box" or "repeated image".
+  /// image", "repeated box", "repeated image" or "misspelt class".
   std::string kind;
   std::string file, detail;
 };

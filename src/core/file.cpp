@@ -57,7 +57,7 @@ std::string temporary_prefix(const fs::path& path) {
 std::string read_file(const fs::path& path, int64_t max_bytes) {
   const int64_t size = regular_size(path);
   if (size > max_bytes) {
-    fail("{}: the file is too large: {} MiB, and the limit is {} MiB", path.string(), size >> 20,
+    fail("{}: the file is too large: {} bytes are over the limit of {} MiB", path.string(), size,
          max_bytes >> 20);
   }
   return read_bytes(path, size);

@@ -210,6 +210,8 @@ def test_csv_as_people_save_it(tmp_path, text):
         ("a.jpg;1;2;3", "line 3: ymax must be"),
         ("a.jpg;1;2;3;4;5", "line 3: it has 6 cells"),
         ("a.jpg;0.1;0.1;0.5;0.5", "its boxes are shares"),
+        ("a.jpg;-1e308;1;1e308;2", "line 3: .*fits no picture"),
+        pytest.param(";" * 20_000, "line 3: it has more than 16384 cells", id="wide"),
         ('"a.jpg;1;2;3;4', "a quote is never closed"),
     ],
 )
@@ -247,3 +249,61 @@ def test_real_exports(data):
     assert fs.load_dataset(table).num_boxes == rows
     chess = formats / "coco-roboflow/test/_annotations.coco.json"
     assert fs.load_dataset(formats / "coco-roboflow").num_boxes == len(COCO(chess).anns)
+
+
+HEADER = "filename,class,xmin,ymin,xmax,ymax\n"
+
+
+def test_text_in_another_encoding_is_refused_and_not_garbled(tmp_path):
+    picture(tmp_path / "yolo/a.jpg")
+    for name, text, source in [
+        ("a.csv", HEADER + "día.jpg,smoke,1,2,3,4", "a.csv"),
+        ("b.csv", HEADER + "a.jpg,fumée,1,2,3,4", "b.csv"),
+        ("voc/a.xml", VOC.replace("smoke", "fumée"), "voc"),
+        ("yolo/classes.txt", "smoke\nfumée", "yolo"),
+        ("data.yaml", "train: yolo\nnames: [fumée]", "data.yaml"),
+    ]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(text.encode("cp1252"))
+        with pytest.raises(fs.Error, match=rf"{name}: line 2: .*save the file as UTF-8"):
+            fs.load_dataset(tmp_path / source)
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        ("\n  0: ''", "needs a name"),
+        ("\n  0: ~", "needs a name"),
+        ("\n  {0: a, 0: b}", "same number"),
+    ],
+)
+def test_a_yaml_class_that_is_blank_or_given_twice(tmp_path, names, cause):
+    (tmp_path / "data.yaml").write_text(f"names:{names}\n")
+    with pytest.raises(fs.Error, match=rf"data\.yaml: line 2: .*{cause}"):
+        fs.load_dataset(tmp_path / "data.yaml")
+
+
+def test_case_and_no_break_spaces_make_no_new_class(tmp_path):
+    names = ["thin smoke", "Thin\u00a0Smoke", "thin smoke\u00a0"]
+    (tmp_path / "b.csv").write_text(HEADER + "".join(f"a.jpg,{name},1,2,3,4\n" for name in names))
+    assert fs.load_dataset(tmp_path / "b.csv").class_names == ["thin smoke"]
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare", "misspelt"),
+    [
+        *[("smoke", rare, True) for rare in ("smkoe", "smok", "Smokee", "snoke", "smoke.")],
+        *[("smoke", rare, False) for rare in ("smoke2", "flame", "smoker's")],
+        ("fog", "log", False),
+    ],
+)
+def test_a_misspelt_class_is_a_problem(tmp_path, cli, usual, rare, misspelt):
+    def check(count):
+        rows = [f"{i}.jpg,{name},1,2,3,4\n" for i, name in enumerate([usual] * 10 + [rare] * count)]
+        (tmp_path / "b.csv").write_text(HEADER + "".join(rows))
+        result = cli("data", "check", "b.csv", "--labels-only")
+        assert (f'misspelling of "{usual}"' in result.out) == (result.status == 1)
+        return result.status == 1
+
+    assert check(1) == misspelt
+    assert not check(2)

@@ -137,7 +137,7 @@ void add_empties(Dataset& data, const std::vector<LabelledImage>& empties,
     fail<UsageError>("{} empty images were asked for, but the negatives have {}", count,
                      empties.size());
   }
-  const int dummy = dummies ? label_for(data, "dummy") : 0;
+  const int dummy = dummies ? TypedClasses(data).label_for("dummy") : 0;
   int64_t id = data.next_image_id();
   Random places(options.seed, 2);
   for (const int64_t i : Random(options.seed).choose(count, std::ssize(empties))) {

@@ -38,7 +38,7 @@ struct Columns {
         std::array{row.number(at[0]), row.number(at[1]), row.number(at[2]), row.number(at[3])};
     if (corners) return box_from_corners(a, b, c, d);
     if (c < 0 || d < 0) fail("the box's size is {} x {}", c, d);
-    return CocoBox{a, b, c, d};
+    return checked({a, b, c, d});
   }
 
   [[nodiscard]] Size size(const Row& row) const {
@@ -54,6 +54,7 @@ struct Columns {
 
 Dataset read_box_csv(const std::filesystem::path& path) {
   Dataset data;
+  TypedClasses classes(data);
   Columns columns;
   std::map<std::string, size_t> places;
   bool in_pixels = false;
@@ -64,6 +65,8 @@ Dataset read_box_csv(const std::filesystem::path& path) {
              [&](const Row& row) {
                std::string file = row.cells[*columns.file];
                if (file.empty()) fail("the file name is blank");
+               check_utf8(file, "the file name");
+               if (columns.scene) check_utf8(row.cells[*columns.scene], "the scene");
                std::ranges::replace(file, '\\', '/');
                const auto [place, added] = places.emplace(file, data.images.size());
                if (added)
@@ -80,7 +83,7 @@ Dataset read_box_csv(const std::filesystem::path& path) {
                if (name.empty()) fail("the class is blank");
                in_pixels |= box->width > 1 || box->height > 1 || box->x > 1 || box->y > 1;
                data.images[place->second].annotations.push_back(
-                   {*box, label_for(data, name), box->width * box->height});
+                   {*box, classes.label_for(name), box->width * box->height});
              });
   if (!in_pixels && data.num_boxes() > 0)
     fail("{}: its boxes are shares of the image, but must be in pixels", path.string());

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/checksum.hpp"
+#include "core/data/spelling.hpp"
 #include "core/ordered_pool.hpp"
 #include "core/parallel.hpp"
 #include "firesight/look.hpp"
@@ -97,6 +98,8 @@ SetSummary summarise(const Set& set) {
       ++summary.boxes_by_size[label.area < 32 * 32 ? 0 : label.area < 96 * 96 ? 1 : 2];
     }
   }
+  for (const std::string& detail : misspelt_classes(summary.boxes_by_class))
+    summary.problems.push_back({"misspelt class", set.name, detail});
   summary.scenes = std::ssize(scenes);
   return summary;
 }

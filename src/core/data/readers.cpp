@@ -1,6 +1,7 @@
 #include "core/data/readers.hpp"
 
 #include <fmt/ranges.h>
+#include <simdjson.h>
 
 #include <algorithm>
 
@@ -33,6 +34,17 @@ fs::path find_image_folder(const Dataset& data) {
     if (!found.empty()) return found.size() == 1 ? found.front() : fs::path();
   }
   return {};
+}
+
+/// Text that was pasted from a web page has no-break spaces.
+std::string plain_name(std::string_view name) {
+  std::string plain;
+  while (!name.empty()) {
+    const bool space = name.starts_with("\u00A0");
+    plain += space ? ' ' : name.front();
+    name.remove_prefix(space ? 2 : 1);
+  }
+  return lower(trim(plain));
 }
 
 bool is_yaml(const fs::path& path) {
@@ -138,20 +150,45 @@ std::string split_of(const fs::path& relative) {
   return split;
 }
 
-int label_for(Dataset& data, const std::string& name) {
-  constexpr size_t kMaxClasses = 10'000;
-  if (const std::optional<int> label = find_class(data.class_names, name)) return *label;
-  if (data.class_names.size() == kMaxClasses) fail("there are more than {} classes", kMaxClasses);
-  data.category_ids.push_back(data.category_ids.empty() ? 1 : data.category_ids.back() + 1);
-  data.class_names.push_back(name);
-  return static_cast<int>(data.class_names.size()) - 1;
+TypedClasses::TypedClasses(Dataset& data) : data_(data) {
+  for (int label = 0; label < std::ssize(data.class_names); ++label) {
+    exact_.emplace(data.class_names[label], label);
+    alike_[plain_name(data.class_names[label])] = label;
+  }
+}
+
+int TypedClasses::label_for(const std::string& name) {
+  constexpr int kMaxClasses = 10'000;
+  if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
+  check_utf8(name, "the class");
+  const auto next = static_cast<int>(data_.class_names.size());
+  const auto [found, added] = alike_.emplace(plain_name(name), next);
+  if (added) {
+    if (next >= kMaxClasses) fail("there are more than {} classes", kMaxClasses);
+    data_.category_ids.push_back(next == 0 ? 1 : data_.category_ids.back() + 1);
+    data_.class_names.push_back(name);
+  }
+  return exact_[name] = found->second;
+}
+
+void check_utf8(std::string_view text, const char* what) {
+  if (!simdjson::validate_utf8(text))
+    fail("{} \"{}\" is in another encoding; save the file as UTF-8", what, printable(text, 40));
+}
+
+CocoBox checked(const CocoBox& box) {
+  constexpr double kFarthest = 1e9;
+  for (const double value : {box.x, box.y, box.width, box.height}) {
+    if (std::abs(value) > kFarthest) fail("a box of {:g} pixels fits no picture", value);
+  }
+  return box;
 }
 
 CocoBox box_from_corners(double x1, double y1, double x2, double y2) {
   if (x2 < x1 || y2 < y1)
     fail("the corners ({}, {}) and ({}, {}) are out of order; are the last two a size?", x1, y1, x2,
          y2);
-  return {x1, y1, x2 - x1, y2 - y1};
+  return checked({x1, y1, x2 - x1, y2 - y1});
 }
 
 std::optional<Dataset> read_sidecar(const fs::path& folder) {

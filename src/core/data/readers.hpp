@@ -6,7 +6,7 @@
 
 namespace firesight {
 
-inline constexpr int64_t kMaxLabelBytes = 16 << 20;  ///< Of one YOLO, YAML or VOC file.
+inline constexpr int64_t kMaxLabelBytes = 16 << 20;  ///< Of one YOLO or VOC file.
 
 /// In a YOLO or VOC folder that firesight wrote: a COCO file without boxes, for the ids, sizes,
 /// scenes and other fields that those formats have no place for.
@@ -30,8 +30,23 @@ std::string split_named(std::string_view word);
 /// By the last of a relative path's folders that names a split.
 std::string split_of(const std::filesystem::path& relative);
 
-/// The label of a class, which is added if it is new.
-int label_for(Dataset& data, const std::string& name);
+/// The classes of a format in which each box has a typed name.
+class TypedClasses {
+ public:
+  /// The dataset must outlive it.
+  explicit TypedClasses(Dataset& data);
+  /// The class is added if it is new. Case and the kind of space do not count.
+  int label_for(const std::string& name);
+
+ private:
+  Dataset& data_;
+  std::map<std::string, int> exact_, alike_;
+};
+
+/// Throws Error, naming `what`, unless it is UTF-8.
+void check_utf8(std::string_view text, const char* what);
+/// Throws Error where a number is so large that sums of areas would overflow.
+CocoBox checked(const CocoBox& box);
 /// Throws Error, with a hint, where the corners are out of order.
 CocoBox box_from_corners(double x1, double y1, double x2, double y2);
 

@@ -11,6 +11,7 @@ namespace {
 
 constexpr int64_t kMaxTableBytes = 256 << 20;
 constexpr int kMaxTitleLines = 100;
+constexpr size_t kMaxColumns = 1 << 14;  // as in a spreadsheet
 
 using Cells = std::vector<std::string>;
 
@@ -29,12 +30,14 @@ class Splitter {
   /// The row that this line ends, if any.
   std::optional<Cells> feed(std::string_view line) {
     const auto cell = [](void* text, size_t size, void* self) {
-      static_cast<Splitter*>(self)->cells_.emplace_back(trim({static_cast<char*>(text), size}));
+      Cells& cells = static_cast<Splitter*>(self)->cells_;
+      if (cells.size() <= kMaxColumns) cells.emplace_back(trim({static_cast<char*>(text), size}));
     };
     const auto row = [](int, void* self) { static_cast<Splitter*>(self)->open_ = false; };
     open_ |= !trim(line).empty();
     for (const std::string_view part : {line, std::string_view("\n")})
       csv_parse(&parser_, part.data(), part.size(), cell, row, this);
+    if (cells_.size() > kMaxColumns) fail("it has more than {} cells", kMaxColumns);
     return open_ ? std::nullopt : std::optional(std::exchange(cells_, {}));
   }
   [[nodiscard]] bool open() const { return open_; }

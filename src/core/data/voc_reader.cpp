@@ -18,7 +18,8 @@ double number_in(pugi::xml_node parent, const char* name) {
 }
 
 /// The image of one file, or nothing for other XML.
-std::optional<LabelledImage> read_voc_file(const fs::path& path, Dataset& data) {
+std::optional<LabelledImage> read_voc_file(const fs::path& path, int64_t id,
+                                           TypedClasses& classes) {
   const std::string bytes = read_file(path, kMaxLabelBytes);
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer(bytes.data(), bytes.size());
@@ -30,8 +31,7 @@ std::optional<LabelledImage> read_voc_file(const fs::path& path, Dataset& data) 
   const pugi::xml_node root = document.child("annotation");
   if (!root) return std::nullopt;
 
-  LabelledImage image{
-      std::ssize(data.images) + 1, std::string(trim(root.child_value("filename"))), {}, {}, {}};
+  LabelledImage image{id, std::string(trim(root.child_value("filename"))), {}, {}, {}};
   std::ranges::replace(image.file_name, '\\', '/');
   const auto side = [&](const char* name) {
     return static_cast<int>(std::clamp<double>(
@@ -46,7 +46,7 @@ std::optional<LabelledImage> read_voc_file(const fs::path& path, Dataset& data) 
       const CocoBox box = box_from_corners(number_in(corners, "xmin"), number_in(corners, "ymin"),
                                            number_in(corners, "xmax"), number_in(corners, "ymax"));
       const std::string difficult = lower(trim(object.child_value("difficult")));
-      image.annotations.push_back({box, label_for(data, name), box.width * box.height,
+      image.annotations.push_back({box, classes.label_for(name), box.width * box.height,
                                    difficult == "1" || difficult == "true"});
     } catch (const Error& error) {
       fail("{}: {}", at(object.offset_debug()), error.what());
@@ -116,9 +116,10 @@ Dataset read_voc_folder(const fs::path& folder, const std::vector<fs::path>& fil
   if (sidecar)
     std::tie(data.class_names, data.category_ids) =
         std::tie(sidecar->class_names, sidecar->category_ids);
+  TypedClasses classes(data);
   for (const fs::path& path : files) {
     if (!has_extension(path, ".xml")) continue;
-    std::optional<LabelledImage> image = read_voc_file(path, data);
+    std::optional<LabelledImage> image = read_voc_file(path, data.num_images() + 1, classes);
     if (!image) {
       ++data.notes["XML files that are not VOC, left out"];
       continue;

@@ -16,6 +16,8 @@ namespace {
 
 constexpr double kSlack = 0.05;  // by which a share may pass 0 or 1
 constexpr int kMaxClassId = 100'000;
+constexpr int64_t kMaxYamlBytes = 1 << 20;  // yaml-cpp takes up to 300 times a file's size
+constexpr size_t kMaxNameBytes = 1000;      // an alias repeats one at no cost
 
 using Names = std::map<int64_t, std::string>;
 
@@ -208,15 +210,30 @@ fs::path as_path(std::string text) {
   return text;
 }
 
+std::string class_name(std::string_view text) {
+  if (text.size() > kMaxNameBytes) fail("a class's name has more than {} bytes", kMaxNameBytes);
+  check_utf8(text, "the class");
+  return std::string(text);
+}
+
+std::string name_in(const YAML::Node& node) {
+  try {
+    if (!node.IsScalar() || trim(node.Scalar()).empty()) fail("a class needs a name");
+    return class_name(node.Scalar());
+  } catch (const Error& error) {
+    throw YAML::Exception(node.Mark(), error.what());
+  }
+}
+
 Names names_in(const YAML::Node& list) {
   Names names;
   if (!list || list.IsNull()) return names;
-  if (list.IsScalar()) return {{0, list.as<std::string>()}};
+  if (list.IsScalar()) return {{0, name_in(list)}};
   for (const auto& item : list) {
-    if (list.IsMap())
-      names[item.first.as<int>()] = item.second.as<std::string>();
-    else
-      names.emplace(std::ssize(names), item.as<std::string>());
+    if (!list.IsMap())
+      names.emplace(std::ssize(names), name_in(item));
+    else if (!names.emplace(item.first.as<int>(), name_in(item.second)).second)
+      throw YAML::Exception(item.first.Mark(), "an earlier class has the same number");
   }
   return names;
 }
@@ -264,7 +281,7 @@ Dataset read_yolo_yaml(const fs::path& path) {
   const fs::path home = fs::absolute(path).lexically_normal().parent_path();
   try {
     std::string text;
-    each_line(path.string(), read_file(path, kMaxLabelBytes),
+    each_line(path.string(), read_file(path, kMaxYamlBytes),
               [&](std::string_view line, int64_t) { text.append(line) += '\n'; });
     const YAML::Node root = YAML::Load(text);
     if (!root.IsMap()) fail("{}: it must have the keys train, val and names", path.string());
@@ -300,7 +317,7 @@ Dataset read_yolo_folder(const fs::path& folder, const fs::path& images) {
   if (const auto list = std::ranges::find_if(files, lists_classes); list != files.end()) {
     each_line(list->string(), read_file(*list, kMaxLabelBytes),
               [&](std::string_view line, int64_t) {
-                if (!trim(line).empty()) names.emplace(std::ssize(names), trim(line));
+                if (!trim(line).empty()) names.emplace(std::ssize(names), class_name(trim(line)));
               });
   }
   YoloReader reader(shown, names);
