@@ -1,5 +1,6 @@
 #include "nn/run_folder.hpp"
 
+#include <ATen/DLConvertor.h>
 #include <fmt/ranges.h>
 
 #include "core/checksum.hpp"
@@ -52,6 +53,21 @@ RunFolder::RunFolder(const fs::path& folder, const TrainingData& data, const Tra
 
   AtomicFile::remove_leftovers(best());
   AtomicFile::remove_leftovers(last());
+}
+
+std::string RunFolder::data_in(const fs::path& folder, const Team& team) {
+  const at::Tensor letters = at::zeros({16}, at::kLong);
+  if (team.rank == 0 && fs::exists(last_in(folder))) {
+    TensorFile file = TensorFile::read(last_in(folder));
+    // `read` says what is wrong with a file that has none.
+    const Json run = Json::parse(file.metadata[kRunKey], nullptr, false);
+    const Json::json_pointer place("/settings/data");
+    const std::string data = run.contains(place) && run[place].is_string() ? run[place] : "?";
+    std::ranges::copy(data.substr(0, letters.numel() - 1), letters.data_ptr<int64_t>());
+  }
+  if (team.size > 1) team.sum(at::toDLPack(letters));
+  const int64_t* first = letters.data_ptr<int64_t>();
+  return {first, std::find(first, first + letters.numel(), 0)};
 }
 
 std::optional<std::pair<TensorFile, RunState>> RunFolder::read() const {

@@ -22,6 +22,8 @@ class RunFolder {
   using Path = std::filesystem::path;
   static Path best_in(const Path& folder) { return folder / "best.safetensors"; }
   static Path last_in(const Path& folder) { return folder / "last.safetensors"; }
+  /// The fingerprint of the data of the run in rank 0's folder, or "". All of a team must ask.
+  static std::string data_in(const Path& folder, const Team& team);
   [[nodiscard]] const Path& path() const { return folder_; }
   [[nodiscard]] Path best() const { return best_in(folder_); }
   [[nodiscard]] Path last() const { return last_in(folder_); }

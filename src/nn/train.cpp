@@ -252,7 +252,8 @@ TrainResult train(const std::vector<Dataset>& training, const std::vector<Datase
   check_options(settings, training.size());
   const ThreadScope threads(choose_threads(options.threads));
   const ProgressCallback report = progress ? progress : [](const Progress&) {};
-  const TrainingData data(training, validation, settings);
+  const TrainingData data(training, validation, settings,
+                          [&] { return RunFolder::data_in(folder, settings.team); });
   if (settings.team.rank > 0) return follow(data, folder, load_image, settings, report);
   return Trainer(data, folder, load_image, settings, report).run();
 }

@@ -4,10 +4,12 @@
 
 #include <numeric>
 
+#include "core/data/spelling.hpp"
 #include "core/fail.hpp"
 #include "core/ordered_pool.hpp"
 #include "core/text.hpp"
 #include "firesight/dataset_check.hpp"
+#include "firesight/sequence.hpp"
 
 namespace firesight {
 namespace {
@@ -59,6 +61,28 @@ void collect_classes(TrainingData& run) {
   }
 }
 
+/// Each image without a scene gets its video, or else the camera and the day that its name tells.
+void name_scenes(TrainingData& run) {
+  for (Dataset& data : run.training) {
+    data = with_scenes(data);
+    for (LabelledImage& image : data.images) {
+      const auto name = image.scene.empty() ? parse_frame_name(image.file_name) : std::nullopt;
+      if (name) image.scene = fmt::format("{} {}", name->camera, std::floor(name->time / 86400));
+    }
+  }
+}
+
+std::vector<std::string> misspelt(const TrainingData& run) {
+  std::map<std::string, int64_t> boxes;
+  for (const Dataset& data : run.training) {
+    for (const LabelledImage& image : data.images) {
+      for (const Annotation& box : image.annotations)
+        ++boxes[lower(data.class_names.at(box.label))];
+    }
+  }
+  return misspelt_classes(boxes);
+}
+
 /// Sets scenes aside. A scene that several sets share goes aside in all of them.
 void split_off_validation(TrainingData& run, const TrainOptions& options) {
   std::set<std::string> scenes;
@@ -80,33 +104,57 @@ bool has_boxes(const std::vector<Dataset>& sets) {
   return std::ranges::any_of(sets, [](const Dataset& data) { return data.num_boxes() > 0; });
 }
 
-}  // namespace
-
-TrainingData::TrainingData(std::vector<Dataset> training_sets, std::vector<Dataset> validation_sets,
-                           const TrainOptions& options)
-    : training(std::move(training_sets)), validation(std::move(validation_sets)) {
-  if (options.start) {
-    class_names = options.start->class_names();
-    category_ids = options.start->category_ids();
-  } else {
-    collect_classes(*this);
-  }
-  if (validation.empty()) split_off_validation(*this, options);
-  for (Dataset& data : training) flat_boxes += drop_unlearnable(data);
-  for (Dataset& data : validation) {
+void clean_up(TrainingData& run) {
+  for (Dataset& data : run.training) run.flat_boxes += drop_unlearnable(data);
+  for (Dataset& data : run.validation) {
     for (LabelledImage& image : data.images) {
       std::erase_if(image.annotations, [&](const Annotation& box) {
         return is_placeholder(data.class_names.at(box.label));
       });
     }
   }
-  if (!has_boxes(training)) fail("the training images have no boxes to learn from");
-  if (!has_boxes(validation)) {
+  if (!has_boxes(run.training)) fail("the training images have no boxes to learn from");
+  if (!has_boxes(run.validation)) {
     fail("the validation images have no boxes to score; give a validation set that has some");
   }
-  for (auto* sets : {&training, &validation}) {
-    for (Dataset& data : *sets) adopt_classes(data, *this);
+  for (auto* sets : {&run.training, &run.validation}) {
+    for (Dataset& data : *sets) adopt_classes(data, run);
   }
+}
+
+/// Nothing where that leaves a side without boxes, as it does with the frames of one video.
+std::optional<TrainingData> split_by_video(TrainingData run, const TrainOptions& options) {
+  name_scenes(run);
+  split_off_validation(run, options);
+  if (!has_boxes(run.training) || !has_boxes(run.validation)) return {};
+  clean_up(run);
+  return run;
+}
+
+}  // namespace
+
+TrainingData::TrainingData(std::vector<Dataset> training_sets, std::vector<Dataset> validation_sets,
+                           const TrainOptions& options, const Resumed& resumed)
+    : training(std::move(training_sets)), validation(std::move(validation_sets)) {
+  if (options.start) {
+    class_names = options.start->class_names();
+    category_ids = options.start->category_ids();
+  } else {
+    collect_classes(*this);
+    if (const auto slips = misspelt(*this); !slips.empty() && resumed().empty())
+      fail("the class {}; correct it, or give it a more distinct name", slips.front());
+  }
+  if (validation.empty()) {
+    // Up to 0.3.0 only the scene field counted, and a run goes on with the split that it had.
+    std::optional<TrainingData> split = split_by_video(*this, options);
+    const std::string stored = resumed();
+    if (split && (stored.empty() || stored == split->fingerprint())) {
+      *this = std::move(*split);
+      return;
+    }
+    split_off_validation(*this, options);
+  }
+  clean_up(*this);
 }
 
 void TrainingData::check_images(const ImageLoader& load_image, int threads,

@@ -12,9 +12,12 @@ struct TrainingData {
   std::vector<int64_t> category_ids;
   int64_t flat_boxes = 0;
 
+  /// Gives the `fingerprint` of the run that is to go on, or "" for a new one.
+  using Resumed = std::function<std::string()>;
+
   /// Throws Error where there is nothing to learn or nothing to score.
   TrainingData(std::vector<Dataset> training_sets, std::vector<Dataset> validation_sets,
-               const TrainOptions& options);
+               const TrainOptions& options, const Resumed& resumed);
 
   /// Reads every image, so that a bad one stops the run now and not hours in.
   void check_images(const ImageLoader& load_image, int threads,

@@ -134,6 +134,36 @@ def test_another_runs_folder_is_left_alone(labels, tmp_path):
     assert (result.last.stat().st_mtime_ns, result.best.stat().st_mtime_ns) == before
 
 
+@pytest.mark.parametrize(
+    ("pattern", "trained"),
+    [
+        ("{0}_FR-{1}.jpg", 8),
+        ("{0}_170000000{1}.jpg", 8),
+        ("one video_FR-{0}{1}.jpg", 10),
+        ("{0}{1}.jpg", 10),
+    ],
+)
+def test_without_val_a_videos_frames_stay_on_one_side(tmp_path, pattern, trained):
+    """Three videos of four frames: 15% is one video, or else two frames."""
+
+    def rename(content):
+        for i, image in enumerate(content["images"]):
+            old, image["file_name"] = image["file_name"], pattern.format(i // 4, i % 4)
+            (tmp_path / "train" / old).rename(tmp_path / "train" / image["file_name"])
+
+    edit(labels := make_set(tmp_path, seeds=range(0, 36, 3)), rename)
+    settings = QUICK | {"epochs": 0.1, "architecture": narrow("light")}
+    result = fs.train(labels, tmp_path / "run", **settings)
+    assert fs.Model.load(result.best).provenance["trained"].endswith(f"on {trained} images")
+    assert fs.train(labels, tmp_path / "run", **settings).resumed_at == result.steps
+
+
+def test_a_misspelt_class_is_not_learnt(tmp_path):
+    many, one = make_set(tmp_path, seeds=range(15)), make_set(tmp_path, "more", [0], "Smkoe")
+    with pytest.raises(fs.Error, match=r'"smkoe" \(1\) looks like a misspelling of "smoke"'):
+        fs.train([many, one], tmp_path / "run", **QUICK)
+
+
 def test_fine_tuning_keeps_frozen_stages_and_learns_from_images_without_boxes(labels, tmp_path):
     empty = make_set(tmp_path, "empty", [8, 11])
     edit(labels, lambda content: content["annotations"][0].update(bbox=[5, 5, 20, 0]))
@@ -212,7 +242,7 @@ from test_train import FORMS, TEAM, narrow
 torch.distributed.init_process_group("gloo")
 for form in FORMS:
     labels, out = sys.argv[1], f"{sys.argv[2]}/{form}"
-    fs.train(labels, out, val=labels, architecture=narrow(form), **TEAM)
+    fs.train(labels, out, architecture=narrow(form), **TEAM)
     assert fs.load_model(out).class_names == ["smoke"]
 """
 TEAM = QUICK | {"batch_size": 3, "epochs": 2, "precision": "fp32", "device": "cpu"}
@@ -236,7 +266,7 @@ def test_two_torchrun_processes_give_the_weights_of_one(labels, tmp_path, monkey
 
     first = {}
     for form in FORMS:
-        settings = TEAM | {"val": labels, "architecture": narrow(form)}
+        settings = TEAM | {"architecture": narrow(form)}
         fs.train(labels, tmp_path / "one" / form, **settings)
         with pytest.raises(KeyboardInterrupt):
             fs.train(labels, tmp_path / "two" / form, progress=cancel, **settings)
