@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import zipfile
 
 import detr_twin
 import numpy as np
@@ -104,6 +105,24 @@ def test_code_in_a_checkpoint_does_not_run(nemo, tmp_path):
     torch.save({"model": nemo[1], "args": Trap()}, tmp_path / "trap.pth")
     assert fs.load_model(tmp_path / "trap.pth").architecture.queries == 32
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        b"})" + b"\x85" * 500_000 + b"K\x01s",
+        b"})" + b"2\x86" * 60 + b"K\x01s",
+        b"\x96" + (1 << 50).to_bytes(8, "little"),
+        b"ca\nb\n" * 300_000,
+    ],
+    ids=["a deep key", "a key that doubles", "a huge bytearray", "many classes"],
+)
+def test_a_pickle_cannot_exhaust_the_reader(tmp_path, steps, monkeypatch):
+    monkeypatch.setattr("firesight.torch_file._Steps.left", 100_000)
+    with zipfile.ZipFile(tmp_path / "bad.pth", "w") as archive:
+        archive.writestr("a/data.pkl", steps + b".")
+    with pytest.raises(fs.Error, match=r"bad\.pth: .*(damaged|past the limit)"):
+        read_checkpoint(tmp_path / "bad.pth")
 
 
 def test_bad_checkpoints_name_their_cause(nemo, tmp_path):
