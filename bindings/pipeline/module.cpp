@@ -23,7 +23,8 @@ void bind_images(py::module_& m) {
       "read_picture",
       [](py::handle source) {
         const Picture picture = to_picture(source);
-        return to_array(without_gil([&] { return read_picture(picture); }));
+        const ProgressCallback progress = to_progress();
+        return to_array(without_gil([&] { return read_picture(picture, progress); }));
       },
       "picture"_a);
   m.def(

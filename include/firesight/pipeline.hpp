@@ -27,8 +27,8 @@ struct Encoded {
 /// One picture: a file or http(s) URL, a file's bytes, or pixels.
 using Picture = std::variant<std::filesystem::path, Encoded, ImageView>;
 
-/// At full size, as `read_image` gives it.
-FIRESIGHT_API Image read_picture(const Picture& picture);
+/// At full size, as `read_image` gives it. `progress` is called during a download.
+FIRESIGHT_API Image read_picture(const Picture& picture, const ProgressCallback& progress = {});
 
 /// Decodes no more detail than the detector will use; boxes are in pixels of the full picture.
 /// `reference` takes the place of `options.reference`.

@@ -10,10 +10,21 @@
 namespace firesight {
 namespace {
 
+/// It runs on a worker, which leaves this thread free to be cancelled through `progress`.
+std::string download(const std::string& url, const ProgressCallback& progress) {
+  OrderedPool<std::string> pool(1, [&, started = false](const std::stop_token& stop) mutable {
+    const auto job = [&url, stop] { return http_get(url, kMaxImageBytes, {.stop = stop}); };
+    return std::exchange(started, true) ? OrderedPool<std::string>::Job() : job;
+  });
+  return *pool.next([&] {
+    if (progress) progress({"download", 0, 1, {}});
+  });
+}
+
 /// A picture's bytes, fetched once, and its pixels.
 class Loaded {
  public:
-  Loaded(const Picture& picture, const std::stop_token& stop) {
+  Loaded(const Picture& picture, const ProgressCallback& progress) {
     if (const auto* view = std::get_if<ImageView>(&picture)) {
       pixels = *view;
       full_size = view->size;
@@ -22,8 +33,8 @@ class Loaded {
     } else {
       const std::string source = std::get<std::filesystem::path>(picture).string();
       name_ = redact(source);
-      const auto download = [&] { return http_get(source, kMaxImageBytes, {.stop = stop}); };
-      file_ = is_url(source) ? naming(name_, download) : read_file(source, kMaxImageBytes);
+      const auto fetch = [&] { return download(source, progress); };
+      file_ = is_url(source) ? naming(name_, fetch) : read_file(source, kMaxImageBytes);
       bytes_ = file_;
     }
   }
@@ -52,18 +63,18 @@ class Loaded {
 };
 
 Detections detect_picture(const Detector& detector, const Picture& picture, DetectOptions options,
-                          std::optional<Picture> reference, const std::stop_token& stop) {
+                          std::optional<Picture> reference) {
   options.check();
   LargePictureTurn turn;
   const auto reduced = [&](std::string_view bytes) {
     return decode_for(detector, bytes, options, turn, reference || options.reference);
   };
-  Loaded image(picture, stop);
+  Loaded image(picture, options.progress);
   image.decode(reduced);
   if (!reference && options.reference) reference = *options.reference;
   if (!reference) return detect_reduced(detector, image.pixels, image.full_size, options);
 
-  Loaded earlier(*reference, stop);
+  Loaded earlier(*reference, options.progress);
   earlier.decode(reduced);
   // Only JPEG can be reduced, so a mixed pair meets at full size, as does a mismatched one.
   if (earlier.pixels.size != image.pixels.size || earlier.full_size != image.full_size) {
@@ -111,9 +122,9 @@ DecodedImage decode_for(const Detector& detector, std::string_view bytes,
   });
 }
 
-Image read_picture(const Picture& picture) {
+Image read_picture(const Picture& picture, const ProgressCallback& progress) {
   if (const auto* view = std::get_if<ImageView>(&picture)) return Image(*view);
-  Loaded loaded(picture, {});
+  Loaded loaded(picture, progress);
   loaded.decode_whole();
   return loaded.decoded.pixels;
 }
@@ -125,12 +136,7 @@ Detections detect_reduced(const Detector& detector, const ImageView& pixels, Siz
 
 Detections detect(const Detector& detector, const Picture& picture, const DetectOptions& options,
                   const std::optional<Picture>& reference) {
-  // A download runs on a worker, which leaves this thread free to be cancelled.
-  const auto* path = std::get_if<std::filesystem::path>(&picture);
-  if (path != nullptr && is_url(path->string()) && !reference) {
-    return detect_all(detector, {picture}, options).front();
-  }
-  return detect_picture(detector, picture, options, reference, {});
+  return detect_picture(detector, picture, options, reference);
 }
 
 std::vector<Detections> detect_all(const Detector& detector, const std::vector<Picture>& pictures,
@@ -145,7 +151,7 @@ std::vector<Detections> detect_all(const Detector& detector, const std::vector<P
   Pool pool(plan.workers, [&](const std::stop_token& stop) -> Pool::Job {
     if (next == pictures.end()) return {};
     return [&, stop, picture = next++] {
-      return detect_picture(detector, *picture, for_worker(options, plan, stop), {}, stop);
+      return detect_picture(detector, *picture, for_worker(options, plan, stop), {});
     };
   });
   const auto tick = [&] {

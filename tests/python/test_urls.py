@@ -122,6 +122,19 @@ def test_ctrl_c_ends_a_wait_for_a_silent_camera(camera, spawn):
     assert process.wait(30) == 130
 
 
+@pytest.mark.parametrize("reads", [True, False], ids=["read_image", "reference"])
+def test_ctrl_c_ends_a_download_in_python(camera, detector, scene, reads):
+    def interrupt():
+        camera.stalled.wait(60)
+        signal.raise_signal(signal.SIGINT)
+
+    call = fs.read_image if reads else lambda url: detector.detect(scene[0], reference=url)
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt) as raised:
+        call(camera.url + "silent")
+    assert raised.value.__context__ is None
+
+
 @pytest.mark.parametrize("ending", ["", ".pth", ".txt", ".yaml", ".csv"])
 def test_a_url_given_for_a_file_keeps_its_password(cli, ending):
     url = f"ftp://admin:hunter2@127.0.0.1/x{ending}"  # a scheme that nothing here fetches
