@@ -126,6 +126,7 @@ def test_wrong_calls_lose_nothing(clip, cli):
     assert cli(*fit, *mask).status == 0
     for arguments, cause in [
         (fit, "give either"),
+        ([*fit, *mask, "--seed", "-1"], "--seed: invalid"),
         ([*fit, "--flame", "1,2,3"], "not like"),
         ([*fit, "--flame", "900,900,950,950"], "covers no pixel"),
         ([*fit, "--scribbles", fit[2]], "no flame is marked"),

@@ -71,7 +71,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
         metavar="PIXELS",
         help="of a region (default: %(default)s)",
     )
-    add("--seed", type=hardware.whole, default=usual.seed, metavar="N", help="for drawing pixels")
+    add("--seed", type=hardware.natural, default=usual.seed, metavar="N", help="for drawing pixels")
 
 
 def _settings(options: argparse.Namespace) -> dict[str, object]:
