@@ -39,6 +39,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except _core.Error as error:
         print(f"firesight: {error}", file=sys.stderr)
         return 2 if isinstance(error, _core.UsageError) else 1
+    except MemoryError:
+        print("firesight: there is not enough memory for this input.", file=sys.stderr)
+        return 1
     except KeyboardInterrupt as interrupt:
         print("firesight: interrupted.", *interrupt.args, file=sys.stderr)
         return INTERRUPTED
