@@ -223,10 +223,24 @@ void read_service(Table& table, Service& service) {
              [&] { check_range("timeout_seconds", service.timeout_seconds, 0.01, 3600); });
 }
 
+/// toml++ limits the nesting of brackets, but overflows the stack on a key of very many parts.
+void check_depth(const fs::path& path, std::string_view text) {
+  constexpr int kMaxDots = 1000;
+  int line = 1;
+  int dots = 0;
+  for (const char c : text) {
+    line += c == '\n' ? 1 : 0;
+    dots = c == '\n' || c == '=' ? 0 : dots + (c == '.' ? 1 : 0);
+    if (dots > kMaxDots)
+      fail<UsageError>("{}: line {}: it has more than {} dots", path.string(), line, kMaxDots);
+  }
+}
+
 toml::table parse(const fs::path& path) {
   const std::string text = read_file(path, kMaxBytes);
   if (text.find('\0') != std::string::npos)
     fail<UsageError>("{}: it is UTF-16 or not text; save it as UTF-8", path.string());
+  check_depth(path, text);
   try {
     return toml::parse(text, path.string());
   } catch (const toml::parse_error& error) {
