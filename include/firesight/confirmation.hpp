@@ -4,6 +4,9 @@
 /// A box of score s adds (s / threshold - 0.8) / 0.2 for each `confirm_seconds`, and a frame
 /// without one takes away 0.5. So a fast camera needs as long as a slow one. A track that was seen
 /// at least twice becomes an event at 1, or at 0.35 if it has grown by 30% from a fixed base.
+///
+/// An event that has not grown for 15 minutes may be cloud, and must not hide a fire. So a box
+/// there with four times its area, or 1.5 times its score, starts a track, whose event replaces it.
 #pragma once
 
 #include <optional>
@@ -51,6 +54,8 @@ struct Event {
   int64_t number = 0;  ///< Tells apart those that started on one frame.
   Box extent{};        ///< Where it has been lately.
   double announced = 0, unseen_seconds = 0;
+  float level_score = 0, level_area = 0;  ///< As high as it has risen; a share of the frame.
+  double level_seconds = 0;               ///< Of daylight viewing since it last rose.
 };
 
 enum class Phase : uint8_t { kStart, kUpdate, kEnd };
@@ -74,8 +79,9 @@ class FIRESIGHT_API Confirmer {
 
   /// The least score that counts: the threshold to search with.
   [[nodiscard]] float least_score() const;
-  /// Takes the camera's next frame. A repeat changes nothing.
-  std::vector<EventChange> add(const Sighting& sighting);
+  /// Takes the camera's next frame. A repeat changes nothing. Unless the camera is `aimed` as its
+  /// heading says, an event that starts gets no bearing.
+  std::vector<EventChange> add(const Sighting& sighting, bool aimed = true);
 
   [[nodiscard]] const std::vector<Event>& open_events() const { return events_; }
   [[nodiscard]] const std::vector<MaskCount>& suppressed() const { return suppressed_; }

@@ -24,14 +24,19 @@ class Health {
   void on_fault(CameraState state, std::string cause) { fault_ = Verdict{state, std::move(cause)}; }
   void on_end() { ended_ = true; }
 
-  void on_sighting(const Sighting& sighting, const Confirmer& confirmer, double now) {
+  /// `twin` is a camera that should show another view, but shows this one.
+  void on_sighting(const Sighting& sighting, const Confirmer& confirmer, double now,
+                   const std::optional<std::string>& twin = {}) {
     repeating_ = sighting.sight == Sight::kRepeat;
     // The same picture after a fault is no sign that the camera sees.
     if (repeating_ && fault_) fault_ = frozen();
     if (repeating_) return;
     fault_.reset();
     fresh_ = now;
-    if (!confirmer.open_events().empty()) {
+    if (twin) {
+      seen_ = {CameraState::kFrozen,
+               "it shows the view of \"" + *twin + "\"; is the turret stuck?"};
+    } else if (!confirmer.open_events().empty()) {
       seen_ = {CameraState::kSmoke};
     } else if (confirmer.suspects()) {
       seen_ = {CameraState::kSuspect};

@@ -12,8 +12,10 @@ namespace firesight {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, x1, y1, x2, y2)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detection, box, score, label)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, first_seen, started, last_seen, size, origin, latest,
-                                   peak_score, number, extent, announced, unseen_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Event, first_seen, started, last_seen, size, origin,
+                                                latest, peak_score, number, extent, announced,
+                                                unseen_seconds, level_score, level_area,
+                                                level_seconds)
 
 namespace {
 

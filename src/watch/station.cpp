@@ -101,8 +101,11 @@ void Station::search() {
 
 void Station::confirm(const Frame& frame) {
   const Sighting sighting = lookout_.look(frame);
+  const std::optional<std::string> twin = sighting.sight == Sight::kRepeat
+                                              ? std::nullopt
+                                              : shared_.views.twin_of(camera_, frame, sighting);
   std::vector<Message> messages;
-  for (const EventChange& change : confirmer_.add(sighting)) {
+  for (const EventChange& change : confirmer_.add(sighting, /*aimed=*/!twin)) {
     messages.push_back(
         event_message(camera_.name, change, frame.time, shared_.detector.class_names()));
     if (change.phase != Phase::kEnd) messages.back().jpeg = evidence(frame, {change.event.latest});
@@ -114,7 +117,7 @@ void Station::confirm(const Frame& frame) {
 
   const std::scoped_lock lock(mutex_);
   const double now = steady_seconds();
-  health_.on_sighting(sighting, confirmer_, now);
+  health_.on_sighting(sighting, confirmer_, now, twin);
   ++(sighting.sight == Sight::kRepeat ? status_.repeats : status_.searched);
   if (sighting.sight != Sight::kRepeat) status_.last_frame = frame.time;
   status_.moves += sighting.moved ? 1 : 0;

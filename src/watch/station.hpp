@@ -6,6 +6,7 @@
 #include "watch/health.hpp"
 #include "watch/messages.hpp"
 #include "watch/store.hpp"
+#include "watch/views.hpp"
 
 namespace firesight {
 
@@ -15,6 +16,7 @@ class Station {
   struct Shared {
     const Detector& detector;
     const WatchServices& services;
+    Views& views;
     double blind_seconds;
     int threads;                          ///< For one frame.
     std::function<void(Station&)> ready;  ///< Asks for one call of `search`.

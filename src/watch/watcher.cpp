@@ -62,6 +62,7 @@ class Watcher::State {
         store_(options, names_of(services_.sinks, "sinks")),
         shared_{*detector_,
                 services_,
+                views_,
                 options.blind_seconds,
                 plan_.threads_each,
                 [this](Station& station) { queue(station); },
@@ -191,6 +192,7 @@ class Watcher::State {
   ThreadPlan plan_;
   Store store_;
   Bell bell_;
+  Views views_;
   Station::Shared shared_;
   std::deque<Station> stations_;
   std::deque<Courier> couriers_;

@@ -135,3 +135,43 @@ TEST_CASE("bearings wrap at north and follow the lens") {
   CHECK(bearing(90, 750) == doctest::Approx(10 + 26.565051));
   CHECK(bearing(360, 750) == doctest::Approx(100));
 }
+
+TEST_CASE("a fire under a false event that is still open gets a start of its own") {
+  for (const double cloud_until : {600.0, 1e9}) {
+    for (const bool surer : {false, true}) {
+      const auto at = [&](double time) {
+        const float reach = surer ? 0 : static_cast<float>(time - 1800) / 10;
+        if (time >= 1800)
+          return seen(time, {{{480, 280 - reach, 520 + reach, 320}, surer ? 0.9F : 0.55F}});
+        return seen(time, time < cloud_until ? Detections{{kPlume, 0.55F}} : Detections{});
+      };
+      const std::vector times = starts(60, 7200, at);
+      REQUIRE(times.size() == 2);
+      CHECK(times[1] > 1800);
+      CHECK(times[1] <= 2400);
+      Confirmer confirmer({}, 0.5F);
+      CHECK(run(confirmer, Phase::kEnd, 60, 7200, at) == std::vector{times[1]});
+    }
+  }
+}
+
+TEST_CASE("one large box does not outgrow an event, nor does a fire that grew unwatched") {
+  constexpr Box kLarge{400, 100, 700, 320};
+  CHECK(starts(60, 7200, [&](double time) {
+          return seen(time, {{time == 3600 ? kLarge : kPlume, 0.6F}});
+        }).size() == 1);
+  CHECK(starts(60, 7200, [&](double time) {
+          if (time > 600 && time < 5000) return seen(time, {}, Sight::kObscured);
+          return seen(time, {{time > 600 ? kLarge : kPlume, 0.6F}});
+        }).size() == 1);
+}
+
+TEST_CASE("a gap within end_seconds leaves one fire one event") {
+  for (const double minutes : {6.0, 29.0, 31.0}) {
+    const auto times = starts(60, 7200, [&](double time) {
+      const bool hidden = time > 600 && time < 600 + 60 * minutes;
+      return seen(time, hidden ? Detections{} : Detections{{kPlume, 0.7F}});
+    });
+    CHECK(times.size() == (minutes < 30 ? 1 : 2));
+  }
+}

@@ -81,7 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
         name = self.path[1:].partition("?")[0]
         mode, number = self.server.modes.get(name, "clear"), next(self.server.count)
         self.server.asked.append(name)
-        body = jpeg(view(0 if mode == "repeat" else number, mode == "fire"))
+        seed = self.server.views.get(name, 0)
+        body = jpeg(view(0 if mode == "repeat" else number, mode == "fire", seed))
         login = "Basic " + base64.b64encode(f"admin:{self.server.password}".encode()).decode()
         if self.headers["Authorization"] != login or mode == "401":
             self.reply(401, b"", {"WWW-Authenticate": 'Basic realm="camera"'})
@@ -131,14 +132,15 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class Site(ThreadingHTTPServer):
-    """`modes` says what each camera does, and `answer` the receiver's status: 0 hangs up."""
+    """`modes` says what each camera does, `views` where it looks, and `answer` the receiver's
+    status: 0 hangs up."""
 
     request_queue_size = 256
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.password = PASSWORD
-        self.modes, self.count = {}, itertools.count(1)
+        self.modes, self.views, self.count = {}, {}, itertools.count(1)
         self.asked, self.received, self.tries, self.questions = [], [], [], []
         self.answer = lambda body: 200
         self.closing, self.may_answer = threading.Event(), threading.Event()

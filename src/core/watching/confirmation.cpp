@@ -17,6 +17,10 @@ constexpr float kMasked = 0.6F;         // of a box's area
 constexpr double kLongestStep = 600;    // a longer gap between frames was not watched
 constexpr double kExtentSeconds = 900;  // over which an event lets go of where it has been
 
+constexpr double kSettledSeconds = 900;  // without a rise, after which an event can be outgrown
+constexpr float kRisenScore = 1.15F;
+constexpr float kOutgrownScore = 1.5F, kOutgrownArea = 4;
+
 /// With room for a plume to move, and for a detector to box another part of it.
 Box widened(const Box& box, Size size) {
   const float margin = 0.15F * std::sqrt(box.area()) + 0.01F * size.bounds().x2;
@@ -38,6 +42,30 @@ void see(Event& event, const Detection& found, double time) {
   event.peak_score = std::max(event.peak_score, found.score);
   event.last_seen = time;
   event.unseen_seconds = 0;
+}
+
+float share_of(const Box& box, Size size) { return box.area() / size.bounds().area(); }
+
+bool is_settled(const Event& event) { return event.level_seconds >= kSettledSeconds; }
+
+/// A settled event keeps its level, so that a fire that grows slowly passes it too.
+void note_level(Event& event, const Detection& found) {
+  const float area = share_of(found.box, event.size);
+  const bool risen =
+      area >= kGrowth * event.level_area || found.score >= kRisenScore * event.level_score;
+  if (is_settled(event) || !risen) return;
+  event.level_area = std::max(event.level_area, area);
+  event.level_score = std::max(event.level_score, found.score);
+  event.level_seconds = 0;
+}
+
+bool lies_at(const Event& event, const Box& box) { return touches(event.extent, box, event.size); }
+
+/// Whether a box is more of the same.
+bool takes(const Event& event, const Detection& found) {
+  const bool outgrown = found.score >= kOutgrownScore * event.level_score ||
+                        share_of(found.box, event.size) >= kOutgrownArea * event.level_area;
+  return lies_at(event, found.box) && !(is_settled(event) && outgrown);
 }
 
 /// The foot of its first box is still at the foot of its latest.
@@ -104,12 +132,17 @@ Detections Confirmer::unmasked(const Sighting& sighting) {
 }
 
 void Confirmer::follow(const Detection& found, const Sighting& sighting, double seconds) {
-  const auto event = std::ranges::find_if(
-      events_, [&](const Event& open) { return touches(open.extent, found.box, sighting.size); });
+  const auto event =
+      std::ranges::find_if(events_, [&](const Event& open) { return takes(open, found); });
   if (event != events_.end()) {
+    note_level(*event, found);
     if (event->last_seen != sighting.time) see(*event, found, sighting.time);
     if (found.score >= threshold_) event->extent = hull(event->extent, found.box);
     return;
+  }
+  // An event that is being outgrown is still seen, and does not end before it is replaced.
+  for (Event& open : events_) {
+    if (lies_at(open, found.box)) open.unseen_seconds = 0;
   }
   suspects_ |= found.score >= threshold_;
   auto track = std::ranges::find_if(tracks_, [&](const Track& each) {
@@ -162,7 +195,7 @@ std::vector<EventChange> Confirmer::review_events(double now) {
   return changes;
 }
 
-std::vector<EventChange> Confirmer::add(const Sighting& sighting) {
+std::vector<EventChange> Confirmer::add(const Sighting& sighting, bool aimed) {
   if (sighting.sight == Sight::kRepeat) return {};
   const double now = sighting.time;
   const double gap = std::max(0.0, now - last_time_.value_or(now));
@@ -179,7 +212,9 @@ std::vector<EventChange> Confirmer::add(const Sighting& sighting) {
     resize(event, sighting.size);
     event.extent = towards(event.extent, hull(event.origin, event.latest.box),
                            -std::expm1(-seconds / kExtentSeconds));
-    if (sighting.sight == Sight::kDay && gap <= kLongestStep) event.unseen_seconds += gap;
+    if (sighting.sight != Sight::kDay || gap > kLongestStep) continue;
+    event.unseen_seconds += gap;
+    if (event.level_score > 0) event.level_seconds += gap;  // 0.3.0 stored no level
   }
   suspects_ = false;
   for (const Detection& found : unmasked(sighting)) follow(found, sighting, seconds);
@@ -187,15 +222,19 @@ std::vector<EventChange> Confirmer::add(const Sighting& sighting) {
   std::vector<EventChange> changes = review_events(now);
   for (Track& track : tracks_) {
     if (!track.seen) track.evidence -= kFading * seconds / options_.confirm_seconds;
-    const auto has_it = [&](const Event& open) {
-      return touches(open.extent, track.event.latest.box, sighting.size);
-    };
+    const auto has_it = [&](const Event& open) { return takes(open, track.event.latest); };
     if (!confirmed(track) || std::ranges::any_of(events_, has_it)) continue;
+    const auto outgrown = [&](const Event& open) { return lies_at(open, track.event.latest.box); };
+    for (const Event& open : events_) {
+      if (outgrown(open)) changes.push_back({Phase::kEnd, open});
+    }
+    std::erase_if(events_, outgrown);
     Event& event = events_.emplace_back(track.event);
     event.started = event.announced = now;
     event.number = std::ssize(changes);
     event.extent = hull(event.origin, event.latest.box);
-    event.bearing = bearing_of(event.origin, sighting.size);
+    note_level(event, event.latest);
+    if (aimed) event.bearing = bearing_of(event.origin, sighting.size);
     changes.push_back({Phase::kStart, event});
   }
   std::erase_if(tracks_, [&](const Track& track) {
