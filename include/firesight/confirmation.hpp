@@ -5,8 +5,8 @@
 /// without one takes away 0.5. So a fast camera needs as long as a slow one. A track that was seen
 /// at least twice becomes an event at 1, or at 0.35 if it has grown by 30% from a fixed base.
 ///
-/// An event that has not grown for 15 minutes may be cloud, and must not hide a fire. So a box
-/// there with four times its area, or 1.5 times its score, starts a track, whose event replaces it.
+/// An event that has not grown for 15 minutes, and never fourfold, may be cloud that hides a fire.
+/// Boxes there of four times its area or 1.5 times its score form a track, whose event replaces it.
 #pragma once
 
 #include <optional>

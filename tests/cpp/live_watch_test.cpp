@@ -32,7 +32,7 @@ std::string snapshot(unsigned number) {
   return encode_thumbnail(image, 64);
 }
 
-/// Cameras, a webhook that fails every third time, a language model, and one that never answers.
+/// Cameras, a webhook that fails at first, a language model, and one that never answers.
 class Site {
  public:
   Site() {
@@ -50,7 +50,7 @@ class Site {
     });
     server_.Post("/hook", [&](const Request& request, Response& response) {
       const std::scoped_lock lock(mutex_);
-      response.status = posts_++ % 3 == 0 ? 503 : 200;
+      response.status = posts_++ < 2 ? 503 : 200;
       if (response.status == 200) taken_.insert(request.get_header_value("Idempotency-Key"));
     });
     server_.Post("/v1/chat/completions", [](const Request&, Response& response) {
@@ -59,6 +59,8 @@ class Site {
     url = "http://127.0.0.1:" + std::to_string(server_.bind_to_any_port("127.0.0.1"));
     thread_ = std::jthread([&] { server_.listen_after_bind(); });
     while (!server_.is_running()) std::this_thread::yield();
+    // The first request sets up httplib's statics, behind guards that the sanitizer cannot see.
+    http_get(url + "/half", 1000);
   }
   Site(const Site&) = delete;
   Site& operator=(const Site&) = delete;

@@ -34,6 +34,7 @@ inline std::filesystem::path stage(const char* name, std::string_view bytes) {
   static const Scratch scratch;
   std::filesystem::path path = scratch.path / name;
   std::filesystem::create_directories(path.parent_path());
+  std::filesystem::remove(path);  // ext4 flushes a file that is written over
   std::ofstream(path, std::ios::binary) << bytes;
   return path;
 }

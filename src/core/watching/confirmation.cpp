@@ -46,7 +46,11 @@ void see(Event& event, const Detection& found, double time) {
 
 float share_of(const Box& box, Size size) { return box.area() / size.bounds().area(); }
 
-bool is_settled(const Event& event) { return event.level_seconds >= kSettledSeconds; }
+/// One that has outgrown its own first box is taken for a fire, whose growth is nothing new.
+bool is_settled(const Event& event) {
+  return event.level_seconds >= kSettledSeconds &&
+         event.level_area < kOutgrownArea * share_of(event.origin, event.size);
+}
 
 /// A settled event keeps its level, so that a fire that grows slowly passes it too.
 void note_level(Event& event, const Detection& found) {
