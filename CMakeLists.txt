@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(firesight VERSION 0.3.0 LANGUAGES CXX DESCRIPTION "Wildfire smoke and flame detection")
+project(firesight VERSION 0.4.0 LANGUAGES CXX DESCRIPTION "Wildfire smoke and flame detection")
 
 option(FIRESIGHT_NN "Build the neural detectors, which need LibTorch" ON)
 option(FIRESIGHT_MEDIA "Build media, net, watch and pipeline, which need OpenCV, FFmpeg and more" ON)
@@ -38,7 +38,7 @@ endif()
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/firesight)
-write_basic_package_version_file(firesightConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(firesightConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(DIRECTORY include/firesight TYPE INCLUDE)
 install(EXPORT firesightTargets NAMESPACE firesight:: DESTINATION ${package_dir})
 install(FILES cmake/firesightConfig.cmake ${PROJECT_BINARY_DIR}/firesightConfigVersion.cmake

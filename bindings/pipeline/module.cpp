@@ -37,8 +37,9 @@ void bind_images(py::module_& m) {
       "draw",
       [](py::handle source, const DetectionRows& rows, const std::vector<std::string>& names) {
         const Picture picture = to_picture(source);
+        const ProgressCallback progress = to_progress();
         return to_array(without_gil([&] {
-          Image copy = read_picture(picture);
+          Image copy = read_picture(picture, progress);
           draw(copy, to_detections(rows), names);
           return copy;
         }));

@@ -42,6 +42,14 @@ void bind_watcher(py::module_& m) {
       .def(py::init(&read_watch_config), "path"_a)
       .def_property_readonly("model", [](const WatchConfig& self) { return to_text(self.model); })
       .def_property_readonly("store", [](const WatchConfig& self) { return self.options.store; })
+      .def("try_webhooks",
+           [](const WatchConfig& self) {
+             py::dict causes;
+             for (const WebhookConfig& hook : self.webhooks)
+               causes[py::str(hook.name)] =
+                   to_text(without_gil([&] { return try_webhook(hook); }).cause);
+             return causes;
+           })
       .def_property_readonly("cameras", [](const WatchConfig& self) {
         py::dict cameras;
         for (const auto& [camera, source] : self.cameras)

@@ -16,6 +16,9 @@ FIRESIGHT_API std::shared_ptr<FrameSource> open_source(const std::string& source
 
 FIRESIGHT_API AlertSink webhook(const WebhookConfig& config);
 
+/// Posts one test message with a rendered picture, without storing it or trying again.
+FIRESIGHT_API Receipt try_webhook(const WebhookConfig& config);
+
 FIRESIGHT_API std::unique_ptr<Watcher> make_watcher(std::shared_ptr<const Detector> detector,
                                                     const WatchConfig& config);
 

@@ -18,6 +18,9 @@
 
 namespace firesight {
 
+inline constexpr double kLongestGap =
+    600;  ///< Seconds between frames. A longer gap was not watched.
+
 /// A part of the view where boxes are not believed, such as a chimney.
 struct CameraMask {
   std::string name;

@@ -44,7 +44,7 @@ struct Still {
 
 struct Message {
   std::string id;    ///< The same on every try, and after a restart.
-  std::string kind;  ///< "start", "update", "end", "opinion", "blind" or "seeing".
+  std::string kind;  ///< "start", "update", "end", "opinion", "blind", "seeing" or "test".
   std::string camera;
   std::string event;    ///< Its event's id. Empty for "blind" and "seeing".
   std::string summary;  ///< One line for people.
@@ -53,6 +53,9 @@ struct Message {
   /// With a start: the earlier frame and its own, unmarked, to train on. Sinks do not get them.
   std::vector<Still> stills{};
 };
+
+/// One of kind "test", without a camera or an event, for trying a sink.
+FIRESIGHT_API Message test_message();
 
 struct Receipt {
   enum class Kind : uint8_t {

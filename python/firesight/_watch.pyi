@@ -21,6 +21,7 @@ class WatchConfig:
     store: Path
     cameras: dict[str, tuple[ConfirmOptions, int]]
     def __init__(self, path: _Path) -> None: ...
+    def try_webhooks(self) -> dict[str, str]: ...
 
 @final
 class Stop:

@@ -92,6 +92,12 @@ Message opinion_message(const Message& start, const std::string& answer, const s
                     {"error", error.empty() ? Json() : Json(error)}});
 }
 
+Message test_message() {
+  const double now = wall_seconds();
+  const std::string summary = "A test of firesight's messages. It reports no fire.";
+  return with_json({id_for({}, now) + "-test", "test", {}, {}, summary, {}}, now, Json::object());
+}
+
 Message health_message(const CameraStatus& status, bool blind) {
   const double now = wall_seconds();
   const std::string kind = blind ? "blind" : "seeing";

@@ -253,3 +253,24 @@ def test_a_real_rtsp_stream_that_stops_stalls_and_returns(tmp_path):
         for process in started:
             process.kill()
             process.wait()
+
+
+def test_webhooks_can_be_tried_without_a_fire(cli, site, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        closed = {"name": "pager", "url": f"http://127.0.0.1:{unused.getsockname()[1]}/{TOKEN}"}
+    config = toml(tmp_path / "c.toml", [site.camera("a")], webhook=site.webhook)
+    assert cli("watch", config, "--test-webhooks").status == 0
+    (message,) = site.received
+    assert (message["kind"], message["headers"]["Authorization"]) == ("test", f"Bearer {TOKEN}")
+    assert message["picture"].startswith("data:image/jpeg")
+    assert "event" not in message
+    assert site.asked == []
+
+    site.answer = lambda body: 401
+    toml(config, [site.camera("a")], webhook=[*site.webhook, closed])
+    tried = cli("watch", config, "--test-webhooks")
+    assert tried.status == 1
+    assert "HTTP 401" in tried.out
+    assert "pager fails" in tried.out
+    assert TOKEN not in tried.out
+    assert cli("watch", toml(config, [site.camera("a")]), "--test-webhooks").status == 2

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seconds", type=float, default=math.inf, metavar="N", help="stop after this time")
     add("--once", action="store_true", help="end a folder with the pictures that it has")
     add("--check", action="store_true", help="only read the file")
+    add("--test-webhooks", action="store_true", help="only send each webhook a test message")
     add("--export", metavar="DIR", help="only write the stored messages and pictures there")
     add("-q", "--quiet", action="store_true", help="print messages and faults, but not states")
     hardware.add_arguments(parser)
@@ -35,6 +36,8 @@ def run(options: argparse.Namespace) -> int:
     if options.check:
         print(printable(f"{options.config}: {cameras}, no fault found."))
         return 0
+    if options.test_webhooks:
+        return _tell_tests(config.try_webhooks())
     if options.export:
         return _export(config.store, Path(options.export))
     # Each camera that is being read takes a few files, and hundreds may stall at once.
@@ -86,6 +89,14 @@ class _Faults:
             if cause != self._causes.get(name, ""):
                 _say(f"{name} fails: {cause}" if cause else f"{name} works again")
         self._causes = causes
+
+
+def _tell_tests(causes: dict[str, str]) -> int:
+    if not causes:
+        raise _core.UsageError("the file has no [[webhook]], so alerts would reach nobody")
+    for name, cause in causes.items():
+        print(printable(f"{name} fails: {cause}" if cause else f"{name} took the test message"))
+    return int(any(causes.values()))
 
 
 def _export(store: Path, folder: Path) -> int:

@@ -14,7 +14,6 @@ constexpr double kFading = 0.5;       // of the rate at which a box at the thres
 
 constexpr float kGrowth = 1.3F;         // of the area
 constexpr float kMasked = 0.6F;         // of a box's area
-constexpr double kLongestStep = 600;    // a longer gap between frames was not watched
 constexpr double kExtentSeconds = 900;  // over which an event lets go of where it has been
 
 constexpr double kSettledSeconds = 900;  // without a rise, after which an event can be outgrown
@@ -216,7 +215,7 @@ std::vector<EventChange> Confirmer::add(const Sighting& sighting, bool aimed) {
     resize(event, sighting.size);
     event.extent = towards(event.extent, hull(event.origin, event.latest.box),
                            -std::expm1(-seconds / kExtentSeconds));
-    if (sighting.sight != Sight::kDay || gap > kLongestStep) continue;
+    if (sighting.sight != Sight::kDay || gap > kLongestGap) continue;
     event.unseen_seconds += gap;
     if (event.level_score > 0) event.level_seconds += gap;  // 0.3.0 stored no level
   }

@@ -9,8 +9,6 @@
 namespace firesight {
 namespace {
 
-constexpr double kLongestGap = 600;  // seconds; a longer one was not watched
-
 /// The labelled frames of one recording, by time. Two cameras may film the same second, so where
 /// some bear the recording's name, only those count.
 std::map<double, const LabelledImage*> labelled_frames(const Recording& recording,

@@ -47,6 +47,17 @@ AlertSink webhook(const WebhookConfig& config) {
           }};
 }
 
+Receipt try_webhook(const WebhookConfig& config) {
+  Message message = test_message();
+  message.jpeg =
+      encode_thumbnail(render_scene(kSceneSize, 0, /*smoke=*/false).image, kEvidenceSide);
+  try {
+    return webhook(config).send(message, {});
+  } catch (const Error& error) {
+    return {Receipt::Kind::kLater, error.what()};
+  }
+}
+
 std::unique_ptr<Watcher> make_watcher(std::shared_ptr<const Detector> detector,
                                       const WatchConfig& config) {
   std::vector<Camera> cameras;
