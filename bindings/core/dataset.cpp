@@ -52,8 +52,8 @@ void bind_making(py::module_& m) {
   m.def("with_negatives", &with_negatives, ReleaseGil());
   m.def(
       "split_dataset",
-      [](const Dataset& data, double share, uint64_t seed, bool by_scene) {
-        auto [kept, held_out] = split_dataset(data, share, seed, by_scene);
+      [](const Dataset& data, double share, uint64_t seed, bool by_scene, bool by_day) {
+        auto [kept, held_out] = split_dataset(data, share, seed, by_scene, by_day);
         return std::pair{std::move(kept), std::move(held_out)};
       },
       ReleaseGil());

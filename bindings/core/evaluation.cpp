@@ -135,7 +135,8 @@ void bind_evaluation(py::module_& m) {
              return py::module_::import("firesight.html").attr("coco_table")(self);
            })
       .def("__repr__", [](const Evaluation& self) {
-        return py::str("Evaluation(AP {:.3f}, AP50 {:.3f})").format(self.stats[0], self.stats[1]);
+        return py::str("Evaluation(AP {:.3f}, AP50 {:.3f}, of the best {} boxes)")
+            .format(self.stats[0], self.stats[1], self.max_detections.back());
       });
   m.def(
       "evaluate",

@@ -113,6 +113,9 @@ FIRESIGHT_API std::string video_of(const std::string& file_name);
 /// Gives each image without a scene its video.
 FIRESIGHT_API Dataset with_scenes(const Dataset& data);
 
+/// The same, and else the camera and the UTC day that its name tells (see `parse_frame_name`).
+FIRESIGHT_API Dataset with_camera_days(const Dataset& data);
+
 struct Split {
   Dataset kept, held_out;
 };
@@ -125,9 +128,9 @@ FIRESIGHT_API Split hold_out(const Dataset& data, const std::set<std::string>& s
 FIRESIGHT_API Split hold_out(const Dataset& data, double share, uint64_t seed);
 
 /// The same with videos for scenes where those are not given, or else image by image. Throws Error
-/// if nothing can be set aside.
+/// if nothing can be set aside. With `by_day`, camera-days are scenes too, if there are several.
 FIRESIGHT_API Split split_dataset(const Dataset& data, double share = 0.2, uint64_t seed = 0,
-                                  bool by_scene = true);
+                                  bool by_scene = true, bool by_day = true);
 
 /// One row of a COCO results file.
 struct Prediction {

@@ -69,8 +69,8 @@ def configure(
 def split_dataset(
     data: Labels, share: float = 0.2, *, seed: int = 0, by_scene: bool = True
 ) -> tuple[Dataset, Dataset]:
-    """(train, val), with about `share` of the images in val and no scene or video on both sides."""
-    return _core.split_dataset(as_dataset(data), share, seed, by_scene)
+    """(train, val), with about `share` of the images in val and no scene on both sides."""
+    return _core.split_dataset(as_dataset(data), share, seed, by_scene, True)
 
 
 def save_dataset(

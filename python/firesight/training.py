@@ -113,7 +113,8 @@ def _configured(
         raise UsageError("a configuration is made from one training set")
     (data,) = training
     if not validation:  # first, as collages mix scenes
-        data, held_out = split_dataset(data, options.hold_out, options.seed, True)
+        # Not by camera-day, with which a stored run would no longer resume.
+        data, held_out = split_dataset(data, options.hold_out, options.seed, True, False)
         validation = [held_out]
     if is_single_class(name):
         validation = [configure(each, "sc") for each in validation]

@@ -9,7 +9,6 @@
 #include "core/ordered_pool.hpp"
 #include "core/text.hpp"
 #include "firesight/dataset_check.hpp"
-#include "firesight/sequence.hpp"
 
 namespace firesight {
 namespace {
@@ -57,17 +56,6 @@ void collect_classes(TrainingData& run) {
       const bool taken = std::ranges::count(run.category_ids, id) > 0;
       run.class_names.push_back(data.class_names[label]);
       run.category_ids.push_back(taken ? std::ranges::max(run.category_ids) + 1 : id);
-    }
-  }
-}
-
-/// Each image without a scene gets its video, or else the camera and the day that its name tells.
-void name_scenes(TrainingData& run) {
-  for (Dataset& data : run.training) {
-    data = with_scenes(data);
-    for (LabelledImage& image : data.images) {
-      const auto name = image.scene.empty() ? parse_frame_name(image.file_name) : std::nullopt;
-      if (name) image.scene = fmt::format("{} {}", name->camera, std::floor(name->time / 86400));
     }
   }
 }
@@ -124,7 +112,7 @@ void clean_up(TrainingData& run) {
 
 /// Nothing where that leaves a side without boxes, as it does with the frames of one video.
 std::optional<TrainingData> split_by_video(TrainingData run, const TrainOptions& options) {
-  name_scenes(run);
+  for (Dataset& data : run.training) data = with_camera_days(data);
   split_off_validation(run, options);
   if (!has_boxes(run.training) || !has_boxes(run.validation)) return {};
   clean_up(run);

@@ -29,6 +29,8 @@ NOT_RUN = {
     "sudo apt-get install": "it changes the machine",
     "pip install": "it changes the environment under test",
     "./dev test": "it is what runs this test",
+    "./dev lint": "CI runs it before the tests",
+    "tests/sanitize": "it compiles everything again, and fuzzes for an hour",
     "./dev wheel": "test_install.py has it, as a slow test",
     "build/cpp": "it compiles everything again; test_install.py has the core's, as a slow test",
     "--ray-address": "it needs a cluster",
@@ -149,6 +151,9 @@ def test_a_snippet_runs(block, scratch, chat, site, monkeypatch):
             shutil.rmtree(scratch / name)
     for name in re.findall(r"\$\{(\w+_(?:PASSWORD|TOKEN))}", code):
         monkeypatch.setenv(name, TOKEN if name.endswith("TOKEN") else PASSWORD)
+    if "--test-webhooks" in code:
+        with (scratch / "cameras.toml").open("a") as config:
+            print(f'[[webhook]]\nurl = "http://{site.host}/hook"', file=config)
     assert block.language in RUNNERS, f"mark it as text, or as one of {', '.join(RUNNERS)}"
     try:
         RUNNERS[block.language](code)

@@ -2,7 +2,7 @@
 #include <regex>
 
 #include "core/fail.hpp"
-#include "firesight/dataset.hpp"
+#include "firesight/sequence.hpp"
 
 namespace firesight {
 
@@ -27,8 +27,18 @@ Dataset with_scenes(const Dataset& data) {
   return named;
 }
 
-Split split_dataset(const Dataset& data, double share, uint64_t seed, bool by_scene) {
-  Dataset keyed = by_scene ? with_scenes(data) : data;
+Dataset with_camera_days(const Dataset& data) {
+  Dataset named = with_scenes(data);
+  for (LabelledImage& image : named.images) {
+    const auto name = image.scene.empty() ? parse_frame_name(image.file_name) : std::nullopt;
+    if (name) image.scene = fmt::format("{} {}", name->camera, std::floor(name->time / 86400));
+  }
+  return named;
+}
+
+Split split_dataset(const Dataset& data, double share, uint64_t seed, bool by_scene, bool by_day) {
+  Dataset keyed = data;
+  if (by_scene) keyed = by_day ? with_camera_days(data) : with_scenes(data);
   for (int64_t i = 0; i < keyed.num_images(); ++i) {
     LabelledImage& image = keyed.images[i];
     if (!image.parts.empty()) fail<UsageError>("split before making collages, which mix scenes");
@@ -36,6 +46,8 @@ Split split_dataset(const Dataset& data, double share, uint64_t seed, bool by_sc
     if (!by_scene) image.scene = std::to_string(i);
   }
   Split split = hold_out(keyed, share, seed);
+  if (split.held_out.images.empty() && by_scene && by_day)
+    return split_dataset(data, share, seed, by_scene, /*by_day=*/false);
   if (split.held_out.images.empty())
     fail("{}: nothing can be set aside; are all its images of one scene?", data.source.string());
   for (Dataset* part : {&split.kept, &split.held_out}) {
