@@ -52,7 +52,13 @@ PAIRED_STAGES = [
         "learning_rate": 8e-4,
     },
 ]
-MINING_STAGE = PAIRED_STAGES[-1] | {"epochs": 2, "learning_rate": 5e-4, "mining": 0.2, "seed": 3}
+MINING_STAGE = PAIRED_STAGES[-1] | {
+    "epochs": 2,
+    "learning_rate": 5e-4,
+    "mining": 0.2,
+    "keep": 0.5,
+    "seed": 3,
+}
 
 
 def train_sets(data: Path) -> list[fs.Dataset]:

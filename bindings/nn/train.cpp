@@ -31,6 +31,7 @@ void bind_training(py::module_& m) {
       .def_readwrite("frozen_stages", &TrainOptions::frozen_stages)
       .def_readwrite("dataset_weights", &TrainOptions::dataset_weights)
       .def_readwrite("augment", &TrainOptions::augment)
+      .def_readwrite("keep", &TrainOptions::keep)
       .def_readwrite("seed", &TrainOptions::seed)
       .def_readwrite("validations", &TrainOptions::validations)
       .def_readwrite("hold_out", &TrainOptions::hold_out)

@@ -83,6 +83,9 @@ struct FIRESIGHT_API TrainOptions {
   std::string precision = "auto";
   int threads = 0;  ///< 0: as many as LibTorch would use.
   Team team{};
+  /// The share of `start`'s weights in those that are validated and become the best model, so that
+  /// fine-tuning forgets less.
+  double keep = 0;
 
   /// These options with `start`'s architecture, and with every unset number filled in.
   [[nodiscard]] TrainOptions resolved() const;

@@ -136,6 +136,7 @@ class TrainOptions:
     validations: int
     hold_out: float
     max_false_alarm_rate: float
+    keep: float
     checkpoint_seconds: float
     device: str
     precision: str

@@ -141,10 +141,12 @@ void Learner::update(int64_t step, double gradient_norm) {
   }
 }
 
-Model Learner::model() const {
+Model Learner::model(double keep) const {
   Weights weights = uncalibrated(ModelAccess::weights(start_));
   for (const Parameter& parameter : parameters_) {
-    weights[parameter.name] = parameter.average.cpu().clone(at::MemoryFormat::Contiguous);
+    at::Tensor& weight = weights.at(parameter.name);
+    const at::Tensor own = parameter.average.cpu().clone(at::MemoryFormat::Contiguous);
+    weight = keep > 0 ? own.lerp_(weight, keep) : own;
   }
   Model model = start_;
   ModelAccess::set_weights(model, std::move(weights));

@@ -19,8 +19,8 @@ class Learner {
   /// without changing a weight when the loss or a gradient is not finite.
   double learn(std::span<const Example> batch, int64_t step);
 
-  /// The averaged weights, as a copy.
-  [[nodiscard]] Model model() const;
+  /// The averaged weights, as a copy, moved a share `keep` of the way back to the starting ones.
+  [[nodiscard]] Model model(double keep) const;
   /// A model file that also holds the raw weights and the optimiser's moments.
   [[nodiscard]] TensorFile checkpoint(const Model& averaged) const;
   void restore(const TensorFile& checkpoint);

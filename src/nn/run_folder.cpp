@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AugmentOptions, crop_sizes, zoom, colour, mosaic,
                                                 blend, paired, plumes, transplants, weather, mining)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainOptions, epochs, batch_size, frozen_stages, dataset_weights,
-                                   augment, seed, validations, max_false_alarm_rate)
+                                   augment, seed, validations, max_false_alarm_rate, keep)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Validation, step, loss, ap, ap50, ap33, threshold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, step, loss, history)
 
@@ -84,6 +84,7 @@ std::optional<std::pair<TensorFile, RunState>> RunFolder::read() const {
       const Json settings = parse_json(settings_);
       Json stored = run.at("settings");
       stored.emplace("max_gradient_norm", 10);  // where a checkpoint does not say
+      stored.emplace("keep", 0);
       stored["augment"] = stored.at("augment").get<AugmentOptions>();
       std::vector<std::string> changed;
       for (const auto& item : settings.items()) {

@@ -194,7 +194,7 @@ class Trainer {
   }
 
   void validate() {
-    Model model = current_model();
+    Model model = current_model(options_.keep);
     const Validation result = score(model, {options_.device, "fp32", options_.threads});
     if (state_.history.empty() || merit(result) >= merit(best_of(state_.history))) {
       model.threshold = result.threshold;
@@ -214,8 +214,8 @@ class Trainer {
     return harmless ? calibrated : model;
   }
 
-  [[nodiscard]] Model current_model() const {
-    Model model = learner_.model();
+  [[nodiscard]] Model current_model(double keep = 0) const {
+    Model model = learner_.model(keep);
     if (!state_.history.empty()) model.threshold = state_.history.back().threshold;
     model.provenance = {{"trained", fmt::format("{} of {} steps on {} images", state_.step, steps_,
                                                 data_.training_images())}};

@@ -40,8 +40,9 @@ void check_options(const TrainOptions& options, size_t training_sets) {
   check_range("transplants", options.augment.transplants, 0, 1);
   check_range("weather", options.augment.weather, 0, 1);
   check_range("mining", options.augment.mining, 0, 0.9);
-  if (options.augment.mining > 0 && !options.start) {
-    fail<UsageError>("mining needs a model to start from, whose false alarms it finds");
+  check_range("keep", options.keep, 0, 0.99);
+  if (options.augment.mining + options.keep > 0 && !options.start) {
+    fail<UsageError>("{} needs a model to start from", options.keep > 0 ? "keep" : "mining");
   }
   for (const int side : options.augment.crop_sizes) check_range("a crop size", side, 32, 4096);
   for (const double weight : options.dataset_weights) check_range("a weight", weight, 1e-9, 1e9);

@@ -177,8 +177,8 @@ except ImportError as error:
 
 
 def test_the_bundled_model_scores_what_its_card_says(detector, data):
-    for name, iou, expected in (("smoke-varied", 0.5, 0.742), ("smoke/boxes", 0.33, 0.292)):
+    for name, iou, expected in (("smoke-varied", 0.5, 0.684), ("smoke/boxes", 0.33, 0.288)):
         report = fs.evaluate(data / name / "val.json", detector, iou_thresholds=[iou])
         assert report.average_precision(iou) == pytest.approx(expected, abs=0.01)
     hard = sorted((data / "smoke/hard-negatives").glob("*.jpg"))
-    assert sum(map(bool, detector.detect(hard))) == pytest.approx(19, abs=2)
+    assert sum(map(bool, detector.detect(hard))) == pytest.approx(13, abs=2)

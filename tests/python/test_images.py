@@ -168,5 +168,5 @@ def test_an_oversized_picture_is_refused_from_its_header(format):
 def test_an_oversized_file_is_refused_unread(tmp_path):
     with (tmp_path / "huge.jpg").open("wb") as file:
         file.truncate(1 << 40)
-    with pytest.raises(fs.Error, match=r"huge\.jpg.*the limit is 256 MiB"):
+    with pytest.raises(fs.Error, match=r"huge\.jpg.*limit of 256 MiB"):
         fs.read_image(tmp_path / "huge.jpg")

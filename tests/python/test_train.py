@@ -75,6 +75,17 @@ def test_mining_draws_the_false_alarms_more_often_and_resumes(tmp_path):
         fs.train(labels, tmp_path / "none", mining=0.2, **QUICK)
 
 
+def test_keep_mixes_the_starting_weights_into_the_best_model(labels, tmp_path):
+    start = tmp_path / "start.safetensors"
+    fs.Model(fs.Architecture(), ["smoke"]).save(start)
+    settings = QUICK | {"start": start, "weights": "auto", "val": labels, "epochs": 1}
+    result = fs.train(labels, tmp_path / "run", keep=0.25, **settings)
+    first, best, last = map(load_file, (start, result.best, result.last))
+    assert not np.allclose(*(each["backbone.body.layer4.1.conv2.weight"] for each in (first, last)))
+    for name, weight in first.items():
+        np.testing.assert_allclose(best[name], 0.25 * weight + 0.75 * last[name], atol=1e-6)
+
+
 def test_it_learns_from_random_weights(tmp_path):
     training = make_set(tmp_path, seeds=range(24))
     validation = make_set(tmp_path, "val", range(30, 42))

@@ -37,6 +37,7 @@ _SETTINGS = {
     "validations": "how many times to validate",
     "hold_out": "without --val, the share set aside by scene",
     "max_false_alarm_rate": "the share of each validation set's empty images that may be flagged",
+    "keep": "the share of --start's weights in the best model",
     "checkpoint_seconds": "the most work that a kill can lose",
 }
 _AUGMENTATION = {
