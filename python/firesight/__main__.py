@@ -1,5 +1,5 @@
 import sys
 
-from firesight.cli import main
+from firesight.cli import program
 
-sys.exit(main())
+sys.exit(program())

@@ -49,14 +49,12 @@ Image decode_with_opencv(std::string_view bytes, ImageFormat format) {
   return image;
 }
 
-std::string encode(const cv::Mat& rgb, const char* extension,
-                   const std::vector<int>& settings = {}) {
+std::string encode_png(const ImageView& image) {
   std::vector<uint8_t> bytes;
   try {
-    const Image swapped({rgb.cols, rgb.rows});
-    const cv::Mat bgr = as_mat(swapped);
-    cv::cvtColor(rgb, bgr, cv::COLOR_RGB2BGR);
-    if (!cv::imencode(extension, bgr, bytes, settings)) fail("cannot encode");
+    cv::Mat bgr;
+    cv::cvtColor(as_mat(image), bgr, cv::COLOR_RGB2BGR);
+    if (!cv::imencode(".png", bgr, bytes)) fail("cannot encode");
   } catch (const cv::Exception& error) {
     fail("cannot encode: {}", error.err);
   }
@@ -96,7 +94,7 @@ bool looks_like_image(std::string_view head) { return image_format(head) != Imag
 void write_image(const std::filesystem::path& path, const ImageView& image) {
   const bool png = lower(path.extension().string()) == ".png";
   const std::string bytes =
-      naming(path.string(), [&] { return encode(as_mat(image), png ? ".png" : ".jpg"); });
+      naming(path.string(), [&] { return png ? encode_png(image) : encode_jpeg(image, 95); });
   AtomicFile file(path);
   file.hurry();
   file.write(bytes);
@@ -108,11 +106,10 @@ std::string encode_thumbnail(const ImageView& image, int side) {
   check_range("side", side, 1, 65'000);
   const auto [width, height] = image.size;
   const double scale = std::min(1.0, 1.0 * side / std::max(width, height));
-  cv::Mat small;
-  cv::resize(as_mat(image), small,
-             {std::max(1, cvRound(width * scale)), std::max(1, cvRound(height * scale))}, 0, 0,
-             cv::INTER_AREA);
-  return encode(small, ".jpg", {cv::IMWRITE_JPEG_QUALITY, 80});
+  const Image small({std::max(1, cvRound(width * scale)), std::max(1, cvRound(height * scale))});
+  const cv::Mat target = as_mat(small);
+  cv::resize(as_mat(image), target, target.size(), 0, 0, cv::INTER_AREA);
+  return encode_jpeg(small, 80);
 }
 
 }  // namespace firesight

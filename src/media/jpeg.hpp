@@ -8,4 +8,7 @@ namespace firesight {
 
 DecodedImage decode_jpeg(std::string_view bytes, const std::function<Size(Size)>& needed);
 
+/// From RGB as it is, where OpenCV needs a copy in BGR.
+std::string encode_jpeg(const ImageView& image, int quality);
+
 }  // namespace firesight

@@ -170,3 +170,14 @@ def test_an_oversized_file_is_refused_unread(tmp_path):
         file.truncate(1 << 40)
     with pytest.raises(fs.Error, match=r"huge\.jpg.*limit of 256 MiB"):
         fs.read_image(tmp_path / "huge.jpg")
+
+
+def test_a_written_jpeg_is_pillows(tmp_path):
+    pixels = fs.render_scene(333, 201)[0]
+    fs.write_image(tmp_path / "ours.jpg", pixels)
+    Image.fromarray(pixels).save(tmp_path / "theirs.jpg", quality=95)
+    np.testing.assert_array_equal(
+        *(fs.read_image(tmp_path / f"{n}.jpg") for n in ("ours", "theirs"))
+    )
+    with pytest.raises(fs.Error, match=r"long\.jpg.*at most 65500 pixels"):
+        fs.write_image(tmp_path / "long.jpg", np.zeros((1, 65501, 3), np.uint8))

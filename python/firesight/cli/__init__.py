@@ -26,6 +26,18 @@ from firesight.cli import (
 INTERRUPTED = 130
 
 
+def program() -> int:
+    """`main`, for a process that ends with it."""
+    status = main()
+    if "firesight.nn" in sys.modules:
+        import ctypes
+
+        # Once Python has shut down, skip LibTorch's static destructors: a fifth of a short run.
+        libc = ctypes.CDLL(None)
+        libc.on_exit(libc._exit, None)
+    return status
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 when all input was read, 1 when some was not, and 2 for a wrong call."""
     arguments = sys.argv[1:] if arguments is None else arguments

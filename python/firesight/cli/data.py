@@ -15,8 +15,6 @@ _LABELS = "COCO, CSV, data.yaml, or a YOLO or VOC folder"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from firesight._pipeline import ExtractOptions
-
     jobs = parser.add_subparsers(required=True, metavar="JOB")
 
     def job(name: str, run: object, text: str, writes: bool = True) -> Any:
@@ -56,20 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = job("frames", _frames, "take frames from video, without near repeats", writes=False)
     add("videos", nargs="+", metavar="VIDEO", help="files, or folders of them")
     add("out", metavar="OUT", help="a new folder")
-    usual = ExtractOptions()
+    add("--every", type=float, metavar="SECONDS", help="default: 1")
     add(
-        "--every",
-        type=float,
-        default=usual.every_seconds,
-        metavar="SECONDS",
-        help="default: %(default)s",
-    )
-    add(
-        "--min-change",
-        type=float,
-        default=usual.min_change,
-        metavar="LEVELS",
-        help="of brightness, in some patch (default: %(default)s)",
+        "--min-change", type=float, metavar="LEVELS", help="of some patch's brightness (default: 8)"
     )
 
 
@@ -141,7 +128,8 @@ def _configure(options: argparse.Namespace, bars: Bars) -> _Outcome:
 
 
 def _frames(options: argparse.Namespace, bars: Bars) -> _Outcome:
-    settings = {"every_seconds": options.every, "min_change": options.min_change}
+    given = {"every_seconds": options.every, "min_change": options.min_change}
+    settings = {name: value for name, value in given.items() if value is not None}
     done = datasets.extract_frames(options.videos, options.out, progress=bars, **settings)
     line = f"Wrote {done.written} of {count(done.frames, 'frame')} to {options.out}"
     line += f"; skipped {done.repeats} near repeats and {done.damaged} damaged."
