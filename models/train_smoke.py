@@ -111,7 +111,7 @@ def main() -> None:
     model = fs.Model.load(result.best)
     model.threshold = chosen.threshold
     if not model.calibrated:
-        raise SystemExit("int8 lost accuracy on the held-out scenes, or this CPU lacks VNNI")
+        raise SystemExit("int8 lost accuracy on the held-out scenes, or this CPU has no int8")
     trained = model.provenance["trained"]
     model.provenance = {"trained": trained, "credit": CREDIT, "recipe": "models/train_smoke.py"}
     model.save(options.out, compact=True)

@@ -90,7 +90,7 @@ std::optional<Model> for_int8(const Model& model, const std::string& precision, 
   if (precision != "auto" && precision != "int8") return {};
   const char* lack = "a calibrated model";
   if (!device.is_cpu() || !onednn::has_int8()) {
-    lack = "device cpu, and an x86-64 CPU with VNNI";
+    lack = "device cpu, and an x86-64 CPU";
   } else if (model.calibrated()) {
     return model;
   } else if (model.provenance.contains(kImportedKey)) {

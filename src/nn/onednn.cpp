@@ -63,10 +63,10 @@ Activation quantise(const at::Tensor& map) {
 
 /// The 1 x 1 convolution that ends a bottleneck block, as a matrix product. That adds into the
 /// residual in place, where the convolution operator also copies it.
-Kernel int8_block_end(const ConvSpec& spec, const Folded& folded, Range range) {
+Kernel int8_block_end(int limit, const ConvSpec& spec, const Folded& folded, Range range) {
   static const auto pack = find("onednn::qlinear_prepack");
   static const auto product_sum = find("onednn::qlinear_pointwise", "binary");
-  const auto [values, column] = quantise_weight(folded.weight);
+  const auto [values, column] = quantise_weight(folded.weight, limit);
   return
       [weight = call(pack, {values.flatten(1).contiguous(), Pair{4096, spec.in}}),
        scales = column.flatten(), out = grid_for(range), zeros = at::zeros({spec.out}, at::kLong),
@@ -84,85 +84,9 @@ Kernel int8_block_end(const ConvSpec& spec, const Folded& folded, Range range) {
       };
 }
 
-/// Whether a kernel gives the right answer for the largest products, with and without a residual.
-template <class MakeKernel>
-bool sums_rightly(const MakeKernel& make_kernel, at::ScalarType type, int64_t side = 3) {
-  constexpr int64_t kChannels = 64;
-  const c10::InferenceMode inference;
-  const auto filled = [&](int value) {
-    return at::full({1, kChannels, 8, 8}, value, type).contiguous(at::MemoryFormat::ChannelsLast);
-  };
-  try {
-    const Kernel kernel =
-        make_kernel(ConvSpec{.in = kChannels,
-                             .out = kChannels,
-                             .kernel = side,
-                             .relu = true,
-                             .ends_bottleneck = side == 1},
-                    Folded{at::full({kChannels, kChannels, side, side},
-                                    0.5 / static_cast<double>(side * side * kChannels)),
-                           at::full({kChannels}, 0.5)});
-    const auto centre_is = [](const Activation& y, float expected) {
-      return std::abs(y.values[0][0][4][4].item<float>() - expected) < 0.01F;
-    };
-    const Activation residual =
-        type == at::kByte ? Activation{filled(50), 0.5, 10} : Activation{filled(20)};
-    return (side == 1 || centre_is(kernel({filled(255)}, nullptr), 128)) &&
-           centre_is(kernel({filled(255)}, &residual), 148);
-  } catch (const std::exception&) {
-    return false;
-  }
-}
-
-}  // namespace
-
-bool has_float(at::ScalarType type) {
-  static const bool works = sums_rightly(float_kernel, at::kFloat);
-  return works && (type == at::kFloat || (type == at::kBFloat16 && has_bf16()));
-}
-
-bool has_int8() {
-#ifdef __x86_64__
-  const auto make = [](const ConvSpec& spec, const Folded& folded) {
-    return int8_kernel(spec, folded, Range{0, 255});
-  };
-  static const bool works = sums_rightly(make, at::kByte) && sums_rightly(make, at::kByte, 1);
-  return works;
-#else
-  return false;  // elsewhere these operators fall back on oneDNN's slow reference code
-#endif
-}
-
-bool has_bf16() {
-#ifdef __x86_64__
-  // oneDNN would also emulate it on any AVX-512 CPU, more slowly than fp32.
-  return at::hasMKLDNN() && __builtin_cpu_supports("avx512bf16") != 0;
-#else
-  return false;
-#endif
-}
-
-Kernel float_kernel(const ConvSpec& spec, const Folded& folded) {
-  static const auto pack = find("mkldnn::_reorder_convolution_weight");
-  static const auto conv = find("mkldnn::_convolution_pointwise");
-  static const auto conv_sum = find("mkldnn::_convolution_pointwise", "binary");
-  const Geometry g(spec, spec.padding());
-  const c10::IValue weight =
-      call(pack, {folded.weight.contiguous(), g.padding, g.stride, g.dilation, 1, g.typical_input});
-  return [g, weight, bias = folded.bias, relu = spec.relu](const Activation& x,
-                                                           const Activation* residual) {
-    const c10::IValue y = residual == nullptr
-                              ? call(conv, {x.values, weight, bias, g.padding, g.stride, g.dilation,
-                                            1, g.activation, g.scalars, kNone})
-                              : call(conv_sum, {x.values, residual->values, weight, bias, g.padding,
-                                                g.stride, g.dilation, 1, "add", kNone,
-                                                relu ? g.activation : kNone, g.scalars, kNone});
-    return Activation{y.toTensor()};
-  };
-}
-
-Kernel int8_kernel(const ConvSpec& spec, Folded folded, std::optional<Range> range) {
-  if (spec.ends_bottleneck) return int8_block_end(spec, folded, range.value());
+/// `int8_kernel` with weights of at most `limit`.
+Kernel int8_within(int limit, const ConvSpec& spec, Folded folded, std::optional<Range> range) {
+  if (spec.ends_bottleneck) return int8_block_end(limit, spec, folded, range.value());
   static const auto pack = find("onednn::qconv_prepack");
   static const auto conv = find("onednn::qconv2d_pointwise");
   static const auto conv_sum = find("onednn::qconv2d_pointwise", "binary");
@@ -170,7 +94,7 @@ Kernel int8_kernel(const ConvSpec& spec, Folded folded, std::optional<Range> ran
   // The stem absorbs the normalisation of the pixels. Its bias comes from the rounded weights, so
   // that rounding adds no offset.
   if (stem) folded.weight = folded.weight / pixel_deviation();
-  const auto [values, column] = quantise_weight(folded.weight);
+  const auto [values, column] = quantise_weight(folded.weight, limit);
   if (stem) folded.bias = folded.bias - (values * column * pixel_mean()).sum({1, 2, 3});
 
   const Geometry g(spec, stem ? 0 : spec.padding());
@@ -221,6 +145,94 @@ Kernel int8_kernel(const ConvSpec& spec, Folded folded, std::optional<Range> ran
                                                 kNone});
     return out.with(y.toTensor());
   };
+}
+
+/// Whether a kernel gives the right answer for the largest products, with and without a residual.
+template <class MakeKernel>
+bool sums_rightly(const MakeKernel& make_kernel, at::ScalarType type, int64_t side = 3) {
+  constexpr int64_t kChannels = 64;
+  const c10::InferenceMode inference;
+  const auto filled = [&](int value) {
+    return at::full({1, kChannels, 8, 8}, value, type).contiguous(at::MemoryFormat::ChannelsLast);
+  };
+  try {
+    const Kernel kernel =
+        make_kernel(ConvSpec{.in = kChannels,
+                             .out = kChannels,
+                             .kernel = side,
+                             .relu = true,
+                             .ends_bottleneck = side == 1},
+                    Folded{at::full({kChannels, kChannels, side, side},
+                                    0.5 / static_cast<double>(side * side * kChannels)),
+                           at::full({kChannels}, 0.5)});
+    const auto centre_is = [](const Activation& y, float expected) {
+      return std::abs(y.values[0][0][4][4].item<float>() - expected) < 0.01F;
+    };
+    const Activation residual =
+        type == at::kByte ? Activation{filled(50), 0.5, 10} : Activation{filled(20)};
+    return (side == 1 || centre_is(kernel({filled(255)}, nullptr), 128)) &&
+           centre_is(kernel({filled(255)}, &residual), 148);
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+/// The largest 8-bit weight that this CPU multiplies exactly, or 0 where int8 is of no use. Without
+/// VNNI two products are summed in 16 bits, which hold 2 x 255 x 64 and little more.
+int weight_limit() {
+  static const int found = [] {
+#ifdef __x86_64__  // elsewhere these operators fall back on oneDNN's slow reference code
+    for (const int limit : {INT8_MAX, 64}) {
+      const auto make = [limit](const ConvSpec& spec, const Folded& folded) {
+        return int8_within(limit, spec, folded, Range{0, 255});
+      };
+      if (sums_rightly(make, at::kByte) && sums_rightly(make, at::kByte, 1)) return limit;
+    }
+#endif
+    return 0;
+  }();
+  return found;
+}
+
+}  // namespace
+
+bool has_float(at::ScalarType type) {
+  static const bool works = sums_rightly(float_kernel, at::kFloat);
+  return works && (type == at::kFloat || (type == at::kBFloat16 && has_bf16()));
+}
+
+bool has_int8() { return weight_limit() > 0; }
+
+bool has_bf16() {
+#ifdef __x86_64__
+  // oneDNN would also emulate it on any AVX-512 CPU, more slowly than fp32.
+  return at::hasMKLDNN() && __builtin_cpu_supports("avx512bf16") != 0;
+#else
+  return false;
+#endif
+}
+
+Kernel float_kernel(const ConvSpec& spec, const Folded& folded) {
+  static const auto pack = find("mkldnn::_reorder_convolution_weight");
+  static const auto conv = find("mkldnn::_convolution_pointwise");
+  static const auto conv_sum = find("mkldnn::_convolution_pointwise", "binary");
+  const Geometry g(spec, spec.padding());
+  const c10::IValue weight =
+      call(pack, {folded.weight.contiguous(), g.padding, g.stride, g.dilation, 1, g.typical_input});
+  return [g, weight, bias = folded.bias, relu = spec.relu](const Activation& x,
+                                                           const Activation* residual) {
+    const c10::IValue y = residual == nullptr
+                              ? call(conv, {x.values, weight, bias, g.padding, g.stride, g.dilation,
+                                            1, g.activation, g.scalars, kNone})
+                              : call(conv_sum, {x.values, residual->values, weight, bias, g.padding,
+                                                g.stride, g.dilation, 1, "add", kNone,
+                                                relu ? g.activation : kNone, g.scalars, kNone});
+    return Activation{y.toTensor()};
+  };
+}
+
+Kernel int8_kernel(const ConvSpec& spec, Folded folded, std::optional<Range> range) {
+  return int8_within(weight_limit(), spec, std::move(folded), range);
 }
 
 }  // namespace firesight::onednn

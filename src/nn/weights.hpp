@@ -21,10 +21,11 @@ void store_tensor(TensorFile& file, const std::string& name, const at::Tensor& t
 
 /// A convolution's weight as `values * scales`, with one scale for each output channel.
 struct QuantisedWeight {
-  at::Tensor values;  ///< int8, from -127 to 127.
+  at::Tensor values;  ///< int8.
   at::Tensor scales;  ///< out x 1 x 1 x 1.
 };
 
-QuantisedWeight quantise_weight(const at::Tensor& weight);
+/// The values span -`limit` to `limit`.
+QuantisedWeight quantise_weight(const at::Tensor& weight, int limit = INT8_MAX);
 
 }  // namespace firesight

@@ -1,4 +1,5 @@
 import os
+import platform
 import signal
 import subprocess
 import threading
@@ -95,10 +96,20 @@ def test_int8_is_close_to_fp32(detector, scene):
     assert fast.scores[0] == pytest.approx(exact.scores[0], abs=0.05)
 
 
-def test_a_cpu_without_vnni_gets_floating_point(python):
-    code = "import firesight as fs; d = fs.load_detector(device='cpu')\n"
-    code += "print(d.precision, len(d.detect(fs.render_scene()[0])))"
-    assert python(code, ONEDNN_MAX_CPU_ISA="AVX2") == "fp32 1"
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="int8 needs x86-64")
+def test_int8_without_vnni_neither_saturates_nor_shifts_the_scores(python):
+    code = """
+import firesight as fs
+pictures = [fs.render_scene(320, 240, seed=seed)[0] for seed in range(12)]
+fast, exact = (fs.load_detector(device="cpu", precision=name) for name in ("auto", "fp32"))
+best = [[found.scores[0] for found in d.detect(pictures, threshold=0)] for d in (fast, exact)]
+print(fast.precision, *(a - b for a, b in zip(*best)))
+"""
+    precision, *errors = python(code, ONEDNN_MAX_CPU_ISA="AVX2").split()
+    assert precision == "int8"
+    errors = np.array(errors, float)
+    assert abs(errors.mean()) < 0.015
+    assert abs(errors).max() < 0.05
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
