@@ -241,7 +241,8 @@ def report(folder, library):
 
 
 def train(folder):
-    """An epoch of the same layers in torchvision, in bf16, then a validation and a checkpoint."""
+    """An epoch of the same layers in torchvision, in bf16 where the CPU has it, then a validation
+    and a checkpoint."""
     import torch
     from torchvision.io import decode_image
     from torchvision.transforms.functional import resize
@@ -262,7 +263,7 @@ def train(folder):
         net.transform.min_size = (256,)
         for first in range(0, len(paths), 4):
             images = [resize(decode_image(path), [256, 256]) / 255 for path in paths[first:][:4]]
-            with torch.autocast("cpu", torch.bfloat16):
+            with torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported()):
                 loss = sum(net(images, [target] * 4).values())
             optimiser.zero_grad()
             loss.backward()

@@ -96,7 +96,8 @@ def main():
             model, net = twins.make(form, folder)
             own = ours(model, folder)
             print(f"\n{title:24}images/s  ratio\n{'firesight':24}{own:8.2f}")
-            for label, bf16 in (("stock", False), ("stock, bf16 autocast", True)):
+            for bf16 in sorted({False, torch.cpu._is_avx512_bf16_supported()}):
+                label = "stock" + ", bf16 autocast" * bf16
                 theirs = stock(form, net, scenes, bf16)
                 print(f"{label:24}{theirs:8.2f}{own / theirs:7.2f}", flush=True)
 
