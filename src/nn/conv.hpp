@@ -27,6 +27,7 @@ struct ConvSpec {
   bool linear = false;  ///< Its weight is out x in, and its input is rows of `in` numbers.
   Tolerates tolerates = Tolerates::kInt8;
   bool ends_bottleneck = false;  ///< It is 1 x 1, and always has a residual and a ReLU.
+  bool on_windows = false;  ///< On a part of a map it must give, to the bit, what it does on all.
 
   [[nodiscard]] int64_t padding() const { return kernel / 2 * dilation; }
 };

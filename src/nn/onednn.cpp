@@ -6,6 +6,7 @@
 
 #include "nn/input.hpp"
 #include "nn/network.hpp"
+#include "nn/winograd.hpp"
 
 namespace firesight::onednn {
 namespace {
@@ -43,8 +44,9 @@ Activation grid_for(Range range) {
 }
 
 // LibTorch would take four passes, and converts to bytes one value at a time.
-Activation quantise(const at::Tensor& map) {
-  const at::Tensor cells = map.permute({0, 2, 3, 1}).to(at::kFloat).contiguous();
+Activation quantise(const Activation& x) {
+  if (x.quantised()) return x;
+  const at::Tensor cells = x.values.permute({0, 2, 3, 1}).to(at::kFloat).contiguous();
   const auto [low, high] = cells.aminmax();
   check_score(low.item<float>());
   const Activation grid = grid_for({low.item<float>(), high.item<float>()});
@@ -99,7 +101,6 @@ Kernel int8_within(int limit, const ConvSpec& spec, Folded folded, std::optional
 
   const Geometry g(spec, stem ? 0 : spec.padding());
   const at::Tensor scales = column.flatten();
-  if (spec.last) range.reset();
   const Activation out = range ? grid_for(*range) : Activation{};
   // The packed layout depends on whether the input has a zero point, which the first call tells.
   // With the wrong one, oneDNN would pack again at every call.
@@ -111,7 +112,7 @@ Kernel int8_within(int limit, const ConvSpec& spec, Folded folded, std::optional
   return [g, packed, scales, out, zeros = at::zeros({spec.out}, at::kLong), bias = folded.bias,
           type = range ? kNone : c10::IValue(at::kFloat)](const Activation& given,
                                                           const Activation* residual) {
-    const Activation x = given.quantised() ? given : quantise(given.values);
+    const Activation x = quantise(given);
     c10::IValue& weight = packed->weight;
     std::call_once(packed->once, [&] {
       weight = call(pack, {weight, scales, x.scale, x.zero_point, g.stride, g.padding, g.dilation,
@@ -232,6 +233,14 @@ Kernel float_kernel(const ConvSpec& spec, const Folded& folded) {
 }
 
 Kernel int8_kernel(const ConvSpec& spec, Folded folded, std::optional<Range> range) {
+  if (spec.last) range.reset();
+  const auto grid = range ? std::optional(grid_for(*range)) : std::nullopt;
+  if (Kernel faster = weight_limit() < INT8_MAX ? winograd_kernel(spec, folded, grid) : Kernel()) {
+    return [faster = std::move(faster)](const Activation& x, const Activation* residual) {
+      const Activation added = residual != nullptr ? quantise(*residual) : Activation{};
+      return faster(quantise(x), residual != nullptr ? &added : nullptr);
+    };
+  }
   return int8_within(weight_limit(), spec, std::move(folded), range);
 }
 

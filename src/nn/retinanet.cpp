@@ -9,13 +9,15 @@ constexpr int64_t kCandidatesPerLevel = 1000;
 constexpr float kVoteShare = 0.5F;
 constexpr double kPrior = 0.01;  // every anchor's score before training
 
-ConvSpec last_layer(const Architecture& architecture, int64_t numbers, double bias) {
+ConvSpec last_layer(const Architecture& architecture, int64_t numbers, double bias,
+                    bool on_windows = false) {
   const int64_t anchors = architecture.form == "standard" ? 9 : 1;
   return {.in = architecture.channels,
           .out = anchors * numbers,
           .last = true,
           .init_gain = 0.24,
-          .init_bias = bias};
+          .init_bias = bias,
+          .on_windows = on_windows};
 }
 
 double logit(double probability) { return std::log(probability / (1 - probability)); }
@@ -58,7 +60,7 @@ RetinaNet::RetinaNet(const Architecture& architecture, int64_t classes, Layers l
                    architecture.class_convs, last_layer(architecture, classes, logit(kPrior)),
                    classes),
       box_tower_(this->layers(), "head.regression_head", "bbox_reg", architecture.box_convs,
-                 last_layer(architecture, 4, 0), 4) {
+                 last_layer(architecture, 4, 0, /*on_windows=*/true), 4) {
   if (architecture.reference) backbone_.add_change_layers(this->layers());
 }
 

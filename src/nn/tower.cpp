@@ -18,8 +18,11 @@ Tower::Tower(Layers& layers, const std::string& name, const std::string& last, i
   const int64_t width = last_spec.in;
   for (int i = 0; i < depth; ++i) {
     convs_.push_back(
-        layers.add(fmt::format("{}.conv.{}.0", name, i),
-                   {.in = width, .out = width, .relu = true, .init_gain = std::numbers::sqrt2}));
+        layers.add(fmt::format("{}.conv.{}.0", name, i), {.in = width,
+                                                          .out = width,
+                                                          .relu = true,
+                                                          .init_gain = std::numbers::sqrt2,
+                                                          .on_windows = last_spec.on_windows}));
   }
   convs_.push_back(layers.add(name + "." + last, last_spec));
 }

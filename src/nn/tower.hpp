@@ -19,7 +19,7 @@ class Tower {
   at::Tensor operator()(Activation x) const;
   at::Tensor operator()(const std::vector<Activation>& levels) const;
   /// The rows `anchors` of the first image's output, on the CPU. Where they are few, only windows
-  /// around them are computed, with the same result.
+  /// around them are computed, with the same result if `last_spec` is `on_windows`.
   [[nodiscard]] at::Tensor at(const Activation& x, const std::vector<int64_t>& anchors) const;
 
  private:
