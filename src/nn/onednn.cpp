@@ -1,7 +1,10 @@
 #include "nn/onednn.hpp"
 
+#include <ATen/Version.h>
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <malloc.h>
 
+#include <map>
 #include <mutex>
 
 #include "nn/input.hpp"
@@ -34,6 +37,49 @@ struct Geometry {
 
   c10::IValue stride, padding, dilation, typical_input, activation;
   c10::IValue scalars = Scalars();
+};
+
+/// A floating-point weight in the layout that oneDNN wants for each input. With AVX2 that depends
+/// on the shape, and going from one layout to another takes longer than the convolution.
+class PackedWeight {
+ public:
+  PackedWeight(const at::Tensor& weight, Geometry geometry)
+      : plain_(weight.contiguous()), g_(std::move(geometry)) {
+    if (at::get_cpu_capability() == "AVX2") return;
+    only_ = pack(g_.typical_input);
+    plain_.reset();
+  }
+
+  at::Tensor operator()(const at::Tensor& input) {
+    if (only_.defined()) return only_;
+    static const auto describe = find("mkldnn::_get_mkldnn_serialized_md");
+    const std::lock_guard lock(mutex_);
+    at::Tensor& known = by_job_[{input.sizes().vec(), at::get_num_threads()}];
+    if (!known.defined()) {
+      known = pack(input.sizes().vec());
+      const at::Tensor bytes = call(describe, {known}).toTensor();
+      const std::string layout(static_cast<const char*>(bytes.const_data_ptr()), bytes.nbytes());
+      const auto [first, is_new] = by_layout_.try_emplace(layout, known);
+      known = first->second;
+#ifdef __GLIBC__
+      // Its malloc seldom reuses an aligned block, so each shape would cost the model's size.
+      if (!is_new && plain_.nbytes() > 1 << 18) malloc_trim(0);
+#endif
+    }
+    return known;
+  }
+
+ private:
+  [[nodiscard]] at::Tensor pack(const c10::IValue& shape) const {
+    static const auto reorder = find("mkldnn::_reorder_convolution_weight");
+    return call(reorder, {plain_, g_.padding, g_.stride, g_.dilation, 1, shape}).toTensor();
+  }
+
+  at::Tensor plain_, only_;
+  Geometry g_;
+  std::mutex mutex_;
+  std::map<std::pair<std::vector<int64_t>, int>, at::Tensor> by_job_;
+  std::map<std::string, at::Tensor> by_layout_;
 };
 
 /// The scale and zero point that spread a range over 0 to 255.
@@ -214,14 +260,13 @@ bool has_bf16() {
 }
 
 Kernel float_kernel(const ConvSpec& spec, const Folded& folded) {
-  static const auto pack = find("mkldnn::_reorder_convolution_weight");
   static const auto conv = find("mkldnn::_convolution_pointwise");
   static const auto conv_sum = find("mkldnn::_convolution_pointwise", "binary");
   const Geometry g(spec, spec.padding());
-  const c10::IValue weight =
-      call(pack, {folded.weight.contiguous(), g.padding, g.stride, g.dilation, 1, g.typical_input});
-  return [g, weight, bias = folded.bias, relu = spec.relu](const Activation& x,
+  const auto packed = std::make_shared<PackedWeight>(folded.weight, g);
+  return [g, packed, bias = folded.bias, relu = spec.relu](const Activation& x,
                                                            const Activation* residual) {
+    const at::Tensor weight = (*packed)(x.values);
     const c10::IValue y = residual == nullptr
                               ? call(conv, {x.values, weight, bias, g.padding, g.stride, g.dilation,
                                             1, g.activation, g.scalars, kNone})
