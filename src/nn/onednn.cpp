@@ -111,30 +111,31 @@ Activation quantise(const Activation& x) {
 
 /// The 1 x 1 convolution that ends a bottleneck block, as a matrix product. That adds into the
 /// residual in place, where the convolution operator also copies it.
-Kernel int8_block_end(int limit, const ConvSpec& spec, const Folded& folded, Range range) {
+Kernel int8_block_end(int limit, const ConvSpec& spec, const Folded& folded,
+                      const Activation& grid) {
   static const auto pack = find("onednn::qlinear_prepack");
   static const auto product_sum = find("onednn::qlinear_pointwise", "binary");
   const auto [values, column] = quantise_weight(folded.weight, limit);
-  return
-      [weight = call(pack, {values.flatten(1).contiguous(), Pair{4096, spec.in}}),
-       scales = column.flatten(), out = grid_for(range), zeros = at::zeros({spec.out}, at::kLong),
-       bias = folded.bias](const Activation& x, const Activation* residual) {
-        const auto rows = [](const at::Tensor& map) {
-          return map.permute({0, 2, 3, 1}).view({-1, map.size(1)});
-        };
-        const at::Tensor y =
-            call(product_sum,
-                 {rows(x.values), x.scale, x.zero_point, weight, scales, zeros,
-                  rows(residual->values), bias, out.scale, out.zero_point, kNone, residual->scale,
-                  residual->zero_point, "sum", 1.0, "relu", Scalars(), ""})
-                .toTensor();
-        return out.with(y.view({-1, x.height(), x.width(), y.size(1)}).permute({0, 3, 1, 2}));
-      };
+  return [weight = call(pack, {values.flatten(1).contiguous(), Pair{4096, spec.in}}),
+          scales = column.flatten(), out = grid, zeros = at::zeros({spec.out}, at::kLong),
+          bias = folded.bias](const Activation& x, const Activation* residual) {
+    const auto rows = [](const at::Tensor& map) {
+      return map.permute({0, 2, 3, 1}).view({-1, map.size(1)});
+    };
+    const at::Tensor y =
+        call(product_sum,
+             {rows(x.values), x.scale, x.zero_point, weight, scales, zeros, rows(residual->values),
+              bias, out.scale, out.zero_point, kNone, residual->scale, residual->zero_point, "sum",
+              1.0, "relu", Scalars(), ""})
+            .toTensor();
+    return out.with(y.view({-1, x.height(), x.width(), y.size(1)}).permute({0, 3, 1, 2}));
+  };
 }
 
-/// `int8_kernel` with weights of at most `limit`.
-Kernel int8_within(int limit, const ConvSpec& spec, Folded folded, std::optional<Range> range) {
-  if (spec.ends_bottleneck) return int8_block_end(limit, spec, folded, range.value());
+/// oneDNN's, with weights of at most `limit`. The output is on `grid`, or fp32 without one.
+Kernel int8_within(int limit, const ConvSpec& spec, Folded folded,
+                   const std::optional<Activation>& grid) {
+  if (spec.ends_bottleneck) return int8_block_end(limit, spec, folded, grid.value());
   static const auto pack = find("onednn::qconv_prepack");
   static const auto conv = find("onednn::qconv2d_pointwise");
   static const auto conv_sum = find("onednn::qconv2d_pointwise", "binary");
@@ -147,7 +148,7 @@ Kernel int8_within(int limit, const ConvSpec& spec, Folded folded, std::optional
 
   const Geometry g(spec, stem ? 0 : spec.padding());
   const at::Tensor scales = column.flatten();
-  const Activation out = range ? grid_for(*range) : Activation{};
+  const Activation out = grid.value_or(Activation{});
   // The packed layout depends on whether the input has a zero point, which the first call tells.
   // With the wrong one, oneDNN would pack again at every call.
   struct Packed {
@@ -156,8 +157,8 @@ Kernel int8_within(int limit, const ConvSpec& spec, Folded folded, std::optional
   };
   const auto packed = std::make_shared<Packed>(values.contiguous());
   return [g, packed, scales, out, zeros = at::zeros({spec.out}, at::kLong), bias = folded.bias,
-          type = range ? kNone : c10::IValue(at::kFloat)](const Activation& given,
-                                                          const Activation* residual) {
+          type = grid ? kNone : c10::IValue(at::kFloat)](const Activation& given,
+                                                         const Activation* residual) {
     const Activation x = quantise(given);
     c10::IValue& weight = packed->weight;
     std::call_once(packed->once, [&] {
@@ -231,7 +232,7 @@ int weight_limit() {
 #ifdef __x86_64__  // elsewhere these operators fall back on oneDNN's slow reference code
     for (const int limit : {INT8_MAX, 64}) {
       const auto make = [limit](const ConvSpec& spec, const Folded& folded) {
-        return int8_within(limit, spec, folded, Range{0, 255});
+        return int8_within(limit, spec, folded, grid_for({0, 255}));
       };
       if (sums_rightly(make, at::kByte) && sums_rightly(make, at::kByte, 1)) return limit;
     }
@@ -286,7 +287,7 @@ Kernel int8_kernel(const ConvSpec& spec, Folded folded, std::optional<Range> ran
       return faster(quantise(x), residual != nullptr ? &added : nullptr);
     };
   }
-  return int8_within(weight_limit(), spec, std::move(folded), range);
+  return int8_within(weight_limit(), spec, std::move(folded), grid);
 }
 
 }  // namespace firesight::onednn

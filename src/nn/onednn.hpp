@@ -8,7 +8,7 @@ namespace firesight::onednn {
 
 /// For fp32 and bf16.
 bool has_float(at::ScalarType type);
-/// On a CPU without VNNI, the weights get seven of their eight bits.
+/// Without VNNI, a layer runs in Winograd's 16 bits, or with weights of seven.
 bool has_int8();
 /// Whether the CPU multiplies bf16 in hardware.
 bool has_bf16();
