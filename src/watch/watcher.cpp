@@ -11,7 +11,6 @@ namespace {
 
 constexpr double kTickSeconds = 0.1;
 constexpr double kTidySeconds = 5;
-constexpr size_t kLongestName = 200;
 
 template <class Named>
 std::vector<std::string> names_of(const std::vector<Named>& all, const char* what) {
@@ -24,26 +23,6 @@ std::vector<std::string> names_of(const std::vector<Named>& all, const char* wha
 }
 
 }  // namespace
-
-void FrameSource::idle(double seconds, const std::stop_token& stop) { wait_seconds(seconds, stop); }
-
-const std::vector<std::string>& camera_state_names() {
-  static const std::vector<std::string> names{"starting",    "clear",   "suspect",   "smoke",
-                                              "night",       "ended",   "obscured",  "frozen",
-                                              "undecodable", "offline", "unsearched"};
-  return names;
-}
-
-void Camera::check() const {
-  if (name.empty() || name.size() > kLongestName ||
-      std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
-    fail<UsageError>("a camera's name must be one line of 1 to {} bytes", kLongestName);
-  }
-  check_range("interval_seconds", interval_seconds, 0.01, 600);
-  check_range("timeout_seconds", timeout_seconds, 0.01, 600);
-  DetectOptions{.tile = tile}.check();
-  confirm.check();
-}
 
 void WatchOptions::check() const {
   if (!listen.empty()) static_cast<void>(Address(listen));

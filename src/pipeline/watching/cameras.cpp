@@ -23,13 +23,6 @@ Receipt to_receipt(const HttpResponse& response) {
 
 }  // namespace
 
-std::shared_ptr<FrameSource> open_source(const std::string& source, const Camera& camera) {
-  if (is_url(source)) return network_source(source, camera);
-  std::error_code ignored;
-  return std::filesystem::is_directory(source, ignored) ? folder_source(source)
-                                                        : video_source(source, camera);
-}
-
 AlertSink webhook(const WebhookConfig& config) {
   return {config.name, [config](const Message& message, const std::stop_token& stop) {
             std::vector<std::string> headers{"Idempotency-Key: " + message.id};

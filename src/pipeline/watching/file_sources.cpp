@@ -7,6 +7,7 @@
 #include "firesight/file.hpp"
 #include "firesight/image_io.hpp"
 #include "firesight/sequence.hpp"
+#include "firesight/url.hpp"
 #include "firesight/video.hpp"
 #include "pipeline/watching/sources.hpp"
 
@@ -139,6 +140,13 @@ Frame encoded_frame(std::string bytes, double time, const std::string& name) {
             const DecodedImage image = name.empty() ? decode() : naming(name, decode);
             return Frame::Pixels{image.pixels, image.full_size};
           }};
+}
+
+std::shared_ptr<FrameSource> open_source(const std::string& source, const Camera& camera) {
+  if (is_url(source)) return network_source(source, camera);
+  std::error_code ignored;
+  return std::filesystem::is_directory(source, ignored) ? folder_source(source)
+                                                        : video_source(source, camera);
 }
 
 std::shared_ptr<FrameSource> video_source(const fs::path& path, const Camera& camera) {

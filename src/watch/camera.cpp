@@ -1,0 +1,33 @@
+#include "firesight/watch/camera.hpp"
+
+#include "core/fail.hpp"
+#include "core/wait.hpp"
+
+namespace firesight {
+namespace {
+
+constexpr size_t kLongestName = 200;
+
+}  // namespace
+
+void FrameSource::idle(double seconds, const std::stop_token& stop) { wait_seconds(seconds, stop); }
+
+const std::vector<std::string>& camera_state_names() {
+  static const std::vector<std::string> names{"starting",    "clear",   "suspect",   "smoke",
+                                              "night",       "ended",   "obscured",  "frozen",
+                                              "undecodable", "offline", "unsearched"};
+  return names;
+}
+
+void Camera::check() const {
+  if (name.empty() || name.size() > kLongestName ||
+      std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+    fail<UsageError>("a camera's name must be one line of 1 to {} bytes", kLongestName);
+  }
+  check_range("interval_seconds", interval_seconds, 0.01, 600);
+  check_range("timeout_seconds", timeout_seconds, 0.01, 600);
+  DetectOptions{.tile = tile}.check();
+  confirm.check();
+}
+
+}  // namespace firesight
