@@ -25,6 +25,7 @@ find_plain(csv csv.h)
 find_plain(pugixml pugixml.hpp)
 find_plain(simdjson simdjson.h)
 find_plain(svm svm.h)
+find_plain(xxhash xxhash.h)
 find_plain(yaml-cpp yaml-cpp/yaml.h)
 
 if(FIRESIGHT_MEDIA)
