@@ -128,6 +128,7 @@ void Store::insert(const Entry& entry) {
       database_.run("INSERT INTO stills SELECT number, ?, ? FROM messages WHERE id = ?", time,
                     Blob{jpeg}, message.id);
     }
+    if (entry.history) continue;
     for (const std::string& sink : sinks_) {
       database_.run("INSERT INTO unsent SELECT ?, number FROM messages WHERE id = ?", sink,
                     message.id);
@@ -230,7 +231,7 @@ std::optional<Message> Store::next_for(const std::string& sink) const {
   });
   for (const Entry& entry : unwritten_) {
     for (const Message& message : entry.messages) {
-      if (!next && due(message.id)) next = message;
+      if (!next && !entry.history && due(message.id)) next = message;
     }
   }
   return next;

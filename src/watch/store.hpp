@@ -16,6 +16,9 @@ struct Entry {
   std::vector<Message> messages;
   std::string camera{};  ///< With `memory`, the camera's whole state. Empty: none.
   std::string memory{};
+  /// The messages are about the past. They are stored and shown, but go to no receiver and get no
+  /// second opinion.
+  bool history = false;
 };
 
 struct StoredEvent {
