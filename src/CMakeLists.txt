@@ -50,8 +50,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 if(FIRESIGHT_MEDIA)
+  find_package(TIFF 4.5 REQUIRED)
   add_component(media PUBLIC firesight_core
-    PRIVATE opencv_core opencv_imgproc opencv_imgcodecs JPEG::JPEG PkgConfig::FFmpeg)
+    PRIVATE opencv_core opencv_imgproc opencv_imgcodecs JPEG::JPEG TIFF::TIFF PkgConfig::FFmpeg)
   add_component(net PUBLIC firesight_core
     PRIVATE CURL::libcurl nlohmann_json::nlohmann_json plain::yaml-cpp)
   add_component(watch PUBLIC firesight_core PRIVATE SQLite::SQLite3 PkgConfig::httplib
