@@ -39,6 +39,10 @@ struct HttpResponse {
 /// Posts JSON with `headers` of the form "Name: value". Any status is a result, and no redirect is
 /// followed, so a header reaches no other host. Throws Error, without the URL, where no answer
 /// came, and UsageError for a malformed URL or a line break in a header.
+///
+/// `options.timeout_seconds` is a deadline for the whole exchange. A status that has come by then
+/// is the answer. The body is what comes within a second of the status, up to 64 KiB, without
+/// secrets.
 FIRESIGHT_API HttpResponse http_post(const std::string& url, std::string_view json,
                                      const std::vector<std::string>& headers = {},
                                      const NetworkOptions& options = {});
@@ -51,7 +55,7 @@ class FIRESIGHT_API HttpConnection {
   HttpConnection& operator=(const HttpConnection&) = delete;
   ~HttpConnection();
 
-  /// As `http_post`.
+  /// As `http_post`, but the timeout is the longest silence, and the body is whole and unchanged.
   HttpResponse post(const std::string& url, std::string_view json,
                     const std::vector<std::string>& headers, const NetworkOptions& options);
 

@@ -1,51 +1,18 @@
 #include "firesight/url.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
+#include "core/address.hpp"
 #include "core/text.hpp"
 
 namespace firesight {
-namespace {
-
-constexpr auto kNone = std::string::npos;
-constexpr size_t kLongValue = 12;
-
-bool suggests_secret(const std::string& name) {
-  constexpr std::array kParts{"pass", "pw",  "token", "key",  "secret", "auth",
-                              "sig",  "usr", "user",  "cred", "login",  "session"};
-  return name == "p" || name == "u" ||
-         std::ranges::any_of(kParts, [&](const char* part) { return name.find(part) != kNone; });
-}
-
-/// People type '/', '?', '#' and '@' in passwords as they are, so credentials run to the last '@'.
-/// That may also hide a host with a port, which is the safe way to be wrong.
-void hide_credentials(std::string& url, size_t host) {
-  const size_t at = url.rfind('@');
-  if (at == kNone || url.find_first_of(":@", host) > url.find_first_of("/?#", host)) return;
-  url.replace(host, at - host, "***");
-}
-
-/// Some cameras take "password=..." in the path, so parameters are sought there too.
-void hide_parameters(std::string& url, size_t host) {
-  for (size_t equals = url.find('=', host); equals != kNone; equals = url.find('=', equals + 1)) {
-    const size_t name = url.find_last_of("/?&;#=", equals - 1) + 1;
-    const size_t length = std::min(url.find('&', equals), url.size()) - equals - 1;
-    const bool long_query_value = length >= kLongValue && url.find('?') < equals;
-    if (long_query_value || suggests_secret(lower(url.substr(name, equals - name)))) {
-      url.replace(equals + 1, length, "***");
-    }
-  }
-}
-
-}  // namespace
 
 bool is_url(std::string_view source) {
   const size_t end = source.find("://");
-  return end != kNone && end > 0 && std::ranges::all_of(source.substr(0, end), [](unsigned char c) {
-           return std::isalnum(c) != 0 || c == '+';
-         });
+  return end != std::string::npos && end > 0 &&
+         std::ranges::all_of(source.substr(0, end),
+                             [](unsigned char c) { return std::isalnum(c) != 0 || c == '+'; });
 }
 
 bool is_http_url(std::string_view source) {
@@ -54,12 +21,46 @@ bool is_http_url(std::string_view source) {
 }
 
 std::string redact(std::string_view source) {
-  std::string url(source);
-  if (!is_url(url)) return url;
-  const size_t host = url.find("://") + 3;
-  hide_credentials(url, host);
-  hide_parameters(url, host);
-  return url;
+  constexpr size_t kLongValue = 12;
+  std::string shown;
+  size_t done = 0;
+  const auto hide = [&](std::string_view part) {
+    const auto start = static_cast<size_t>(part.data() - source.data());
+    if (start < done) return;
+    shown.append(source.substr(done, start - done)).append("***");
+    done = start + part.size();
+  };
+  const AddressParts parts = split_address(source);
+  if (!parts.login.empty()) hide(parts.login);
+  for (const auto& [name, value, in_query] : parts.parameters) {
+    if (names_secret(name) || names_user(name) || (in_query && value.size() >= kLongValue))
+      hide(value);
+  }
+  return shown.append(source.substr(done));
+}
+
+std::string parse_fingerprint(std::string_view text) {
+  constexpr size_t kDigits = 64;
+  std::string digits = lower(trim(text));
+  for (const std::string_view label : {"sha256 fingerprint=", "sha256:"}) {
+    if (digits.starts_with(label)) digits.erase(0, label.size());
+  }
+  std::erase_if(digits, [](char c) { return c == ':' || c == ' '; });
+  if (digits.size() != kDigits || digits.find_first_not_of("0123456789abcdef") != digits.npos) {
+    fail<UsageError>(
+        "certificate must be a SHA-256 fingerprint of 64 hexadecimal digits, as `openssl x509 "
+        "-noout -fingerprint -sha256` prints it");
+  }
+  return digits;
+}
+
+void check_certificate(std::string_view fingerprint, std::string_view source) {
+  if (fingerprint.empty()) return;
+  parse_fingerprint(fingerprint);
+  // An http address may redirect to https.
+  const std::string scheme = lower(source.substr(0, source.find("://")));
+  if (!is_http_url(source) && scheme != "rtsps" && scheme != "rtmps")
+    fail<UsageError>("certificate is for an https, rtsps or rtmps source, and this one has no TLS");
 }
 
 }  // namespace firesight

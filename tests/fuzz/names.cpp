@@ -1,6 +1,7 @@
 // Each input is read as a frame's name and as a URL, and then serves as a password.
 #include <cmath>
 
+#include "firesight/secrets.hpp"
 #include "firesight/sequence.hpp"
 #include "firesight/url.hpp"
 #include "fuzz.hpp"
@@ -15,8 +16,8 @@ void fuzz(std::string_view input) {
   static_cast<void>(video_of(text));
 
   require(!is_http_url(text) || is_url(text), "an http URL is a URL");
-  require(is_url(text) || redact(text) == text, "a path is left as it is");
-  static_cast<void>(redact(text));
+  require(text.find_first_of("@=") != text.npos || redact(text) == text, "a path is left as it is");
+  static_cast<void>(remove_secrets(text));
   require(redact("rtsp://admin:" + text + "@camera/live") == "rtsp://***@camera/live",
           "a password is hidden");
 }
