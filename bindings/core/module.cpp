@@ -1,6 +1,5 @@
 #include "core/parts.hpp"
 #include "firesight/assignment.hpp"
-#include "firesight/file.hpp"
 #include "firesight/url.hpp"
 
 namespace firesight::python {
@@ -70,11 +69,11 @@ void bind_detector(py::module_& m) {
 PYBIND11_MODULE(_core, m) {
   m.attr("__version__") = FIRESIGHT_VERSION;
   m.attr("TORCH_VERSION") = FIRESIGHT_TORCH_VERSION;
-  m.def("write_file", &firesight::write_file);
   m.def("redact", [](const std::filesystem::path& url) {
     return firesight::python::to_text(firesight::redact(url.string()));
   });
   firesight::python::bind_errors(m);
+  firesight::python::bind_files(m);
   firesight::python::bind_detector(m);
   firesight::python::bind_own_detector(m);
   firesight::python::bind_change(m);

@@ -10,6 +10,7 @@ using namespace py::literals;
 template <class Number>
 using Packed = py::array_t<Number, py::array::c_style | py::array::forcecast>;
 
+void bind_files(py::module_& m);
 void bind_own_detector(py::module_& m);
 void bind_change(py::module_& m);
 void bind_dataset(py::module_& m);

@@ -104,6 +104,7 @@ void bind_scan(py::module_& m) {
       .def_readonly("boxes", &ScanSummary::boxes)
       .def_readonly("errors", &ScanSummary::errors)
       .def_readonly("skipped", &ScanSummary::skipped)
+      .def_readonly("thumbnails", &ScanSummary::thumbnails)
       .def("__repr__", [](const ScanSummary& self) {
         return py::str("ScanSummary(frames={}, flagged={}, boxes={}, errors={}, skipped={})")
             .format(self.frames, self.flagged, self.boxes, self.errors, self.skipped);
@@ -117,14 +118,16 @@ void bind_scan(py::module_& m) {
                 to_text(result.error), result.area_ratio,
                 py::make_tuple(result.size.width, result.size.height));
     };
-    const RemoteSearch search = [&](const std::vector<std::string>& locations, const auto& take) {
+    const RemoteSearch search = [&](const std::vector<std::string>& locations,
+                                    std::optional<float> threshold, const auto& take) {
       const py::gil_scoped_acquire gil;
       py::list names;
       for (const std::string& location : locations) names.append(to_text(location));
       // Paths, as the text may hold file names that are not UTF-8.
       using Row = std::tuple<Path, int64_t, std::optional<double>, DetectionRows, Path,
                              std::optional<double>, std::array<int, 2>>;
-      for (const py::handle row : remote(names)) {
+      for (const py::handle row :
+           threshold == options.threshold ? remote(names) : remote(names, threshold)) {
         const auto [source, frame, seconds, boxes, error, area, size] = row.cast<Row>();
         take({source, frame, seconds, {size[0], size[1]}, to_detections(boxes), error, area});
       }

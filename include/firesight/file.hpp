@@ -18,11 +18,17 @@ FIRESIGHT_API std::string read_file(const std::filesystem::path& path, int64_t m
 /// The first `count` bytes of a regular file, or all of a shorter one.
 FIRESIGHT_API std::string read_head(const std::filesystem::path& path, int64_t count);
 
+/// An output replaces only one of its own kind, so that results cannot take a model's place.
+enum class OutputKind : uint8_t { kReport, kDetections, kDrawing, kPicture, kModel, kLabels };
+
 /// Writes beside `path`, then takes its place on `commit`. Until then an earlier file stays as it
 /// is. Missing folders are made. A device or pipe, such as /dev/stdout, is written directly.
+///
+/// Throws UsageError if the earlier file has to be spared (output.hpp). If such a file appears
+/// later, `commit` keeps the output as a partial one and throws Error.
 class FIRESIGHT_API AtomicFile {
  public:
-  explicit AtomicFile(const std::filesystem::path& path);
+  explicit AtomicFile(const std::filesystem::path& path, OutputKind kind = OutputKind::kReport);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
@@ -40,16 +46,19 @@ class FIRESIGHT_API AtomicFile {
   static void remove_leftovers(const std::filesystem::path& path);
 
  private:
-  std::filesystem::path path_, temporary_;
+  std::filesystem::path name_, path_, temporary_;  ///< `name_` is `path_` as it was given.
+  OutputKind kind_;
   std::FILE* stream_ = nullptr;
   bool direct_ = false, replaces_ = false, waits_ = true;
 };
 
 /// Has `fill` write into a hidden folder that then becomes `path`. Throws UsageError if that exists
-/// and is no empty folder.
+/// and is no empty folder. What it holds is the user's data from then on, which outputs spare.
 FIRESIGHT_API void write_folder(const std::filesystem::path& path,
                                 const std::function<void(const std::filesystem::path&)>& fill);
 
-FIRESIGHT_API void write_file(const std::filesystem::path& path, std::string_view bytes);
+/// Through an AtomicFile. A file that has to be spared, but already holds these bytes, is no error.
+FIRESIGHT_API void write_file(const std::filesystem::path& path, std::string_view bytes,
+                              OutputKind kind = OutputKind::kReport);
 
 }  // namespace firesight

@@ -2,7 +2,8 @@
 ///
 /// JPEG, PNG, WebP, TIFF and BMP are told by their content, whatever their name, and come out as a
 /// viewer shows them: upright, 8-bit RGB, transparent parts over white. Colour profiles are not
-/// applied. A cut or damaged picture is an Error, never a partly grey image.
+/// applied, and samples.hpp says how 16 bits become 8. A cut or damaged picture is an Error, never
+/// a partly grey image.
 #pragma once
 
 #include <filesystem>
@@ -10,6 +11,7 @@
 #include <string_view>
 
 #include "firesight/export.hpp"
+#include "firesight/file.hpp"
 #include "firesight/image_header.hpp"
 
 namespace firesight {
@@ -34,6 +36,8 @@ FIRESIGHT_API bool looks_like_image(std::string_view head);
 FIRESIGHT_API std::string encode_thumbnail(const ImageView& image, int side);
 
 /// PNG if the name ends in .png, and JPEG otherwise. The file appears whole or not at all.
-FIRESIGHT_API void write_image(const std::filesystem::path& path, const ImageView& image);
+/// Throws UsageError if an earlier file has to be spared (output.hpp).
+FIRESIGHT_API void write_image(const std::filesystem::path& path, const ImageView& image,
+                               OutputKind kind = OutputKind::kPicture);
 
 }  // namespace firesight

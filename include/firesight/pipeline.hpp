@@ -46,8 +46,10 @@ struct ScanOptions {
   int tile = 0;                      ///< As in DetectOptions.
   double timeout_seconds = NetworkOptions{}.timeout_seconds;
 
-  std::filesystem::path jsonl{};        ///< Where to write JSON Lines.
-  std::filesystem::path coco{};         ///< Where to write COCO results.
+  std::filesystem::path jsonl{};  ///< Where to write JSON Lines.
+  /// Where to write COCO results. Without a `threshold` they go down to kScoringThreshold, as AP
+  /// needs, while all else has the boxes at the detector's own.
+  std::filesystem::path coco{};
   std::filesystem::path annotations{};  ///< The COCO file whose ids those results take.
   std::filesystem::path draw{};         ///< The folder for annotated pictures and video.
   std::filesystem::path csv{};          ///< Where to write a row for each frame.
@@ -58,23 +60,24 @@ struct ScanSummary {
   int64_t flagged = 0;  ///< Those of them that have a box.
   int64_t boxes = 0;
   int64_t errors = 0;
-  int64_t skipped = 0;  ///< Files in folders that are neither pictures nor video.
+  int64_t skipped = 0;     ///< Files in folders that are hidden, or neither pictures nor video.
+  int64_t thumbnails = 0;  ///< Files in folders that were left out as thumbnails (folder.hpp).
 };
 
 /// Searches files, folders (at any depth, in order of name), video and URLs, in memory that does
 /// not grow with their number. What cannot be read becomes a result with an error, and the rest is
 /// still done. Callbacks run on the calling thread, in order.
 ///
-/// Output files appear when complete and never replace an input. After a cancellation, what was
-/// done is kept as NAME.partial.EXT.
+/// Output files appear when complete. They pass `check_outputs` before anything is searched. After
+/// a cancellation, what was done is kept as NAME.partial.EXT.
 FIRESIGHT_API ScanSummary scan(const Detector& detector, const std::vector<std::string>& sources,
                                const ScanOptions& options = {},
                                const std::function<void(const FrameResult&)>& on_result = {},
                                const ProgressCallback& progress = {});
 
-/// Searches the files and URLs that it is given, as `scan` would, and gives each result to its
-/// second argument, in order.
-using RemoteSearch = std::function<void(const std::vector<std::string>&,
+/// Searches the files and URLs that it is given, as `scan` would at that threshold, and gives each
+/// result to its last argument, in order.
+using RemoteSearch = std::function<void(const std::vector<std::string>&, std::optional<float>,
                                         const std::function<void(const FrameResult&)>&)>;
 
 /// `scan`, with the searching left to other processes or machines. It cannot draw.

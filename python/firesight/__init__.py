@@ -38,6 +38,7 @@ from firesight.grid import benchmark
 from firesight.grid_tables import Benchmark
 from firesight.images import change_between, read_image, render_scene, write_image
 from firesight.models import load_model
+from firesight.outputs import allow_overwrite
 from firesight.replays import Replay, replay
 from firesight.reports import Report
 from firesight.training import train
@@ -86,6 +87,7 @@ __all__ = [
     "UsageError",
     "Watcher",
     "__version__",
+    "allow_overwrite",
     "annotate",
     "attend",
     "benchmark",

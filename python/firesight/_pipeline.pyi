@@ -37,6 +37,7 @@ class ScanSummary:
     boxes: int
     errors: int
     skipped: int
+    thumbnails: int
 
 def read_picture(picture: _Picture) -> _Pixels: ...
 def write_image(path: _Path, image: _Pixels) -> None: ...
@@ -62,7 +63,7 @@ def scan(
         [str, int, float | None, _Arrays, str, float | None, tuple[int, int]], None
     ],
     progress: Callable[[Progress], object] | None,
-    remote: Callable[[list[str]], Iterable[tuple[object, ...]]] | None,
+    remote: Callable[[list[str], float | None], Iterable[tuple[object, ...]]] | None,
     /,
 ) -> ScanSummary: ...
 def first_frame(source: _Path) -> _Pixels: ...

@@ -91,19 +91,23 @@ def to_native(picture: Picture) -> StrPath | bytes | Pixels:
 
 
 def _from_pillow(picture: "PIL.Image.Image") -> Pixels:
-    from PIL import Image, ImageOps
+    from PIL import ImageOps
 
+    name = getattr(picture, "filename", "") or "the PIL image"
     try:
         upright = ImageOps.exif_transpose(picture)
-    except OSError as error:
-        raise Error(f"{getattr(picture, 'filename', '') or 'the PIL image'}: {error}") from error
-    if upright.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
-        levels = np.rint(np.asarray(upright) / 257).clip(0, 255)
-        upright = Image.fromarray(levels.astype(np.uint8))
-    if upright.has_transparency_data:
-        white = Image.new("RGBA", upright.size, "white")
-        upright = Image.alpha_composite(white, upright.convert("RGBA"))
-    return np.asarray(upright.convert("RGB"))
+        if upright.mode == "F" or upright.mode.startswith("I"):  # Pillow would clip these
+            levels = np.asarray(upright)
+            if upright.mode == "F" or ((levels < 0) | (levels > 0xFFFF)).any():
+                raise Error("only pictures of 8 or 16 unsigned bits can be read")
+            return _core.to_image(levels.astype(np.uint16)[..., None])
+        if upright.mode == "La":  # Pillow has no direct way from there
+            upright = upright.convert("LA")
+        if upright.has_transparency_data:
+            return _core.to_image(np.asarray(upright.convert("RGBA")))
+        return np.asarray(upright.convert("RGB"))
+    except (Error, OSError, ValueError) as error:
+        raise Error(f"{name}: {error}") from error
 
 
 def change_between(frame: Picture, earlier: Picture) -> Pixels | None:

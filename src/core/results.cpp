@@ -67,7 +67,7 @@ std::string to_csv(const FrameResult& result) {
 
 CocoResultsWriter::CocoResultsWriter(const fs::path& path, const DetectorInfo& detector,
                                      const Dataset* truth)
-    : file_(path) {
+    : file_(path, OutputKind::kDetections) {
   file_.write("[");
   if (truth == nullptr) {
     for (size_t i = 0; i < detector.class_names.size(); ++i) {

@@ -140,7 +140,7 @@ TensorFile TensorFile::parse(std::string_view bytes, const std::string& name) {
 }
 
 void TensorFile::write(const std::filesystem::path& path) const {
-  AtomicFile file(path);
+  AtomicFile file(path, OutputKind::kModel);
   emit(*this, [&](std::string_view bytes) { file.write(bytes); });
   file.commit();
 }

@@ -8,23 +8,20 @@
 #include "core/text.hpp"
 #include "firesight/file.hpp"
 #include "firesight/image_header.hpp"
+#include "firesight/samples.hpp"
 #include "media/jpeg.hpp"
 #include "media/mat.hpp"
+#include "media/tiff.hpp"
 
 namespace firesight {
 namespace {
 
-void flatten_over_white(const cv::Mat& bgra, bool premultiplied, Image& image) {
-  for (int y = 0; y < bgra.rows; ++y) {
-    uint8_t* out = image.row(y);
-    for (const cv::Vec4b& pixel : std::span(bgra.ptr<cv::Vec4b>(y), bgra.cols)) {
-      const int alpha = pixel[3];
-      for (const int c : {2, 1, 0}) {
-        const int colour = premultiplied ? pixel[c] : (pixel[c] * alpha + 127) / 255;
-        *out++ = cv::saturate_cast<uint8_t>(colour + 255 - alpha);
-      }
-    }
-  }
+template <class Sample>
+Image from_mat(cv::Mat& pixels) {
+  if (pixels.channels() >= 3)
+    cv::cvtColor(pixels, pixels, pixels.channels() == 3 ? cv::COLOR_BGR2RGB : cv::COLOR_BGRA2RGBA);
+  return to_image(std::span<const Sample>(pixels.ptr<Sample>(), pixels.total() * pixels.channels()),
+                  {{pixels.cols, pixels.rows}, pixels.channels()});
 }
 
 Image decode_with_opencv(std::string_view bytes, ImageFormat format) {
@@ -34,18 +31,13 @@ Image decode_with_opencv(std::string_view bytes, ImageFormat format) {
   cv::Mat pixels =
       cv::imdecode(encoded, format == ImageFormat::kBmp ? cv::IMREAD_COLOR : cv::IMREAD_UNCHANGED);
   if (pixels.empty()) fail("the picture is damaged or cut short");
-  // libtiff multiplies 8-bit colours by their alpha as it reads them.
-  const bool premultiplied = format == ImageFormat::kTiff && pixels.depth() == CV_8U;
-  if (pixels.depth() == CV_16U) pixels.convertTo(pixels, CV_8U, 1.0 / 257);
+  if (pixels.depth() == CV_16U) return from_mat<uint16_t>(pixels);
   if (pixels.depth() != CV_8U) fail("only pictures of 8 or 16 unsigned bits can be read");
+  if (pixels.channels() == 4) return from_mat<uint8_t>(pixels);
 
   Image image({pixels.cols, pixels.rows});
-  if (pixels.channels() == 4) {
-    flatten_over_white(pixels, premultiplied, image);
-  } else {
-    cv::cvtColor(pixels, as_mat(image),
-                 pixels.channels() == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_BGR2RGB);
-  }
+  cv::cvtColor(pixels, as_mat(image),
+               pixels.channels() == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_BGR2RGB);
   return image;
 }
 
@@ -77,8 +69,9 @@ DecodedImage decode_image(std::string_view bytes, const std::function<Size(Size)
   const Size stored{static_cast<int>(header.width), static_cast<int>(header.height)};
   if (needed) needed(upright_size(stored, header.orientation));
   try {
-    const Image image = upright(decode_with_opencv(bytes, format), header.orientation);
-    return {image, image.size()};
+    std::optional<Image> image = format == ImageFormat::kTiff ? decode_tiff(bytes) : std::nullopt;
+    if (!image) image = upright(decode_with_opencv(bytes, format), header.orientation);
+    return {*image, image->size()};
   } catch (const cv::Exception& error) {
     fail("the picture is damaged or of a kind that cannot be read: {}", error.err);
   }
@@ -91,14 +84,11 @@ Image read_image(const std::filesystem::path& path) {
 
 bool looks_like_image(std::string_view head) { return image_format(head) != ImageFormat::kUnknown; }
 
-void write_image(const std::filesystem::path& path, const ImageView& image) {
+void write_image(const std::filesystem::path& path, const ImageView& image, OutputKind kind) {
   const bool png = lower(path.extension().string()) == ".png";
   const std::string bytes =
       naming(path.string(), [&] { return png ? encode_png(image) : encode_jpeg(image, 95); });
-  AtomicFile file(path);
-  file.hurry();
-  file.write(bytes);
-  file.commit();
+  write_file(path, bytes, kind);
 }
 
 std::string encode_thumbnail(const ImageView& image, int side) {

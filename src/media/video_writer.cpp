@@ -14,7 +14,7 @@ class VideoWriter::State {
  public:
   State(const std::filesystem::path& path, Size size)
       : name(path.string()),
-        file_(path),
+        file_(path, OutputKind::kDrawing),
         size_{(size.width + 1) / 2 * 2, (size.height + 1) / 2 * 2} {}  // 4:2:0 needs even sides
 
   void open() {

@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "firesight/draw.hpp"
 #include "firesight/file.hpp"
+#include "firesight/predict.hpp"
 
 namespace firesight {
 namespace {
@@ -17,6 +18,12 @@ FrameJobs::Job failure(SearchedFrame frame, std::string error) {
 }
 
 }  // namespace
+
+std::optional<float> scoring_threshold(const Detector& detector, const ScanOptions& options) {
+  if (options.coco.empty() || options.threshold || detector.info().threshold <= kScoringThreshold)
+    return std::nullopt;
+  return kScoringThreshold;
+}
 
 FrameJobs::FrameJobs(const Detector& detector, const std::vector<Source>& sources,
                      const ScanOptions& options, ThreadPlan plan)
@@ -79,7 +86,7 @@ FrameJobs::Job FrameJobs::next_frame(const std::stop_token& stop) {
   return [this, stop, searched = start, image = frame->image, reference]() mutable {
     searched.result.size = image.size();
     if (!options_.draw.empty()) searched.drawn = Image(image.view());
-    search(image, reference, searched.drawn, stop, searched.result);
+    search(image, reference, searched.drawn, stop, searched);
     return std::move(searched);
   };
 }
@@ -106,23 +113,38 @@ SearchedFrame FrameJobs::search_picture(const Source& source,
     return searched;
   }
   result.size = image.full_size;
-  search(image.pixels, {}, canvas, stop, result);
-  if (!options_.draw.empty()) write_image(source.drawing_in(options_.draw, false), canvas);
+  search(image.pixels, {}, canvas, stop, searched);
+  if (!options_.draw.empty())
+    write_image(source.drawing_in(options_.draw, false), canvas, OutputKind::kDrawing);
   return searched;
 }
 
 void FrameJobs::search(const ImageView& pixels, const std::optional<ImageView>& reference,
-                       Image& canvas, const std::stop_token& stop, FrameResult& result) const {
+                       Image& canvas, const std::stop_token& stop, SearchedFrame& searched) const {
+  FrameResult& result = searched.result;
   const bool drawing = !options_.draw.empty();
+  const std::optional<float> low = scoring_threshold(detector_, options_);
   if (const auto* flame = dynamic_cast<const FlameDetector*>(&detector_)) {
     const FlameResult found = flame->find(pixels, options_.threshold);
     result.detections = found.regions;
+    if (low) searched.scored = flame->find(pixels, low).regions;
     result.area_ratio = found.mask.area_ratio();
     if (drawing) tint(canvas, found.mask);
   } else {
     DetectOptions options = detect_options(stop);
     options.reference = reference;
-    result.detections = detect_reduced(detector_, pixels, result.size, options);
+    const auto at = [&](std::optional<float> threshold) {
+      options.threshold = threshold;
+      return detect_reduced(detector_, pixels, result.size, options);
+    };
+    if (low) searched.scored = at(low);
+    // Weak boxes shift strong ones, by voting and across tiles, so those take a search of their
+    // own.
+    const auto strong = [&](const Detection& box) {
+      return box.score >= detector_.info().threshold;
+    };
+    if (!searched.scored || std::ranges::any_of(*searched.scored, strong))
+      result.detections = at(options_.threshold);
   }
   if (drawing) draw(canvas, result.detections, detector_.class_names());
 }

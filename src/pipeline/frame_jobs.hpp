@@ -13,8 +13,12 @@ namespace firesight {
 struct SearchedFrame {
   FrameResult result;
   const Source* source = nullptr;
-  Image drawn;  ///< A video frame with its boxes, when drawing.
+  Image drawn;                         ///< A video frame with its boxes, when drawing.
+  std::optional<Detections> scored{};  ///< The boxes at `scoring_threshold`, if there is one.
 };
+
+/// The threshold for COCO results, where it is lower than that for all else.
+std::optional<float> scoring_threshold(const Detector& detector, const ScanOptions& options);
 
 class FrameJobs {
  public:
@@ -37,7 +41,7 @@ class FrameJobs {
                                              const std::stop_token& stop) const;
   /// Fills in a result that has its size, and draws it on the canvas when drawing.
   void search(const ImageView& pixels, const std::optional<ImageView>& reference, Image& canvas,
-              const std::stop_token& stop, FrameResult& result) const;
+              const std::stop_token& stop, SearchedFrame& searched) const;
   [[nodiscard]] DetectOptions detect_options(const std::stop_token& stop) const;
 
   const Detector& detector_;

@@ -9,8 +9,9 @@ class Outputs {
  public:
   Outputs(const Detector& detector, const std::vector<Source>& sources, const ScanOptions& options)
       : detector_(detector), options_(options) {
-    if (!options.jsonl.empty()) jsonl_.emplace(options.jsonl);
-    if (!options.csv.empty()) csv_.emplace(options.csv).write(csv_header());
+    if (!options.jsonl.empty()) jsonl_.emplace(options.jsonl, OutputKind::kDetections);
+    if (!options.csv.empty())
+      csv_.emplace(options.csv, OutputKind::kDetections).write(csv_header());
     if (options.coco.empty()) return;
     std::optional<Dataset> truth;
     if (!options.annotations.empty()) truth = load_dataset(options.annotations);
@@ -25,7 +26,11 @@ class Outputs {
   void add(const SearchedFrame& frame) {
     if (jsonl_) jsonl_->write(to_jsonl(frame.result, detector_.class_names()));
     if (csv_) csv_->write(to_csv(frame.result));
-    if (coco_) coco_->add(frame.result);
+    if (coco_) {
+      FrameResult scored = frame.result;
+      if (frame.scored) scored.detections = *frame.scored;
+      coco_->add(scored);
+    }
     if (frame.source != filmed_) finish_video(/*partial=*/false);
     if (frame.drawn.size() == Size{}) return;
     filmed_ = frame.source;
@@ -79,7 +84,7 @@ ScanSummary scan_with(const Detector& detector, const std::vector<std::string>& 
   check(options);
   const SourceList list = list_sources(sources, options, progress);
   Outputs outputs(detector, list.sources, options);
-  ScanSummary summary{.skipped = list.skipped};
+  ScanSummary summary{.skipped = list.skipped, .thumbnails = list.thumbnails};
   try {
     search(list.sources, [&](const SearchedFrame& frame) {
       outputs.add(frame);
@@ -125,8 +130,15 @@ ScanSummary scan_remotely(const Detector& detector, const std::vector<std::strin
     std::vector<std::string> locations;
     std::ranges::transform(listed, std::back_inserter(locations), &Source::location);
     int64_t done = 0;
-    search(locations, [&](const FrameResult& result) {
-      take({result, nullptr, {}});
+    const std::optional<float> low = scoring_threshold(detector, options);
+    search(locations, low ? low : options.threshold, [&](const FrameResult& result) {
+      SearchedFrame frame{result, nullptr, {}};
+      if (low) {
+        frame.scored = result.detections;
+        std::erase_if(frame.result.detections,
+                      [&](const Detection& box) { return box.score < detector.info().threshold; });
+      }
+      take(frame);
       if (progress) progress({"detect", ++done, 0, {}});
     });
   };

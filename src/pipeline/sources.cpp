@@ -6,7 +6,9 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "firesight/file.hpp"
+#include "firesight/folder.hpp"
 #include "firesight/image_io.hpp"
+#include "firesight/output.hpp"
 #include "firesight/video.hpp"
 
 namespace firesight {
@@ -20,24 +22,15 @@ constexpr size_t kMaxNameBytes = 230;  // leaves room for a number and extension
 
 std::string extension_of(const fs::path& path) { return lower(path.extension().string()); }
 
-std::optional<Kind> kind_by_name(const fs::path& path) {
-  static const std::set<std::string> videos{".mp4", ".m4v",  ".mov",  ".mkv",  ".webm", ".avi",
-                                            ".mpg", ".mpeg", ".mts",  ".m2ts", ".flv",  ".wmv",
-                                            ".gif", ".3gp",  ".h264", ".h265"};
-  if (has_picture_name(path)) return Kind::kPicture;
-  if (videos.contains(extension_of(path))) return Kind::kVideo;
-  return std::nullopt;
-}
-
 std::optional<Kind> kind_of(const fs::path& path) {
   const std::string head = read_head(path, kHeadBytes);
   // Raw Motion JPEG starts as any JPEG does.
   if (extension_of(path) == ".mjpg" || extension_of(path) == ".mjpeg") return Kind::kVideo;
   if (looks_like_image(head)) return Kind::kPicture;
   if (looks_like_video(head)) return Kind::kVideo;
-  // macOS leaves these "._NAME.jpg" companions on shared drives.
-  if (head.starts_with(std::string_view("\0\5\26\7", 4))) return std::nullopt;
-  return kind_by_name(path);
+  if (has_picture_name(path)) return Kind::kPicture;
+  if (has_video_name(path)) return Kind::kVideo;
+  return std::nullopt;
 }
 
 /// The last part of a URL's path, in characters that are safe in a file name.
@@ -51,12 +44,6 @@ std::string name_for_url(const std::string& url) {
   return name.empty() || name.front() == '.' ? "stream" + name : name;
 }
 
-fs::path resolved(const fs::path& path) {
-  std::error_code error;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path : real;
-}
-
 class Lister {
  public:
   Lister(const ScanOptions& options, const ProgressCallback& progress)
@@ -67,7 +54,7 @@ class Lister {
     if (is_url(name)) return push(Kind::kUrl, name, name_for_url(name));
     if (!fs::is_directory(name, ignored)) return add_file(name, fs::path(name).filename(), true);
     const size_t before = list.sources.size();
-    add_folder(name, {});
+    add_folder(name);
     if (list.sources.size() == before) push_error(name, name + ": it holds no pictures or video");
   }
 
@@ -105,65 +92,34 @@ class Lister {
     }
   }
 
-  void add_folder(const fs::path& folder, const fs::path& relative) {
-    const fs::path real = resolved(folder);
-    if (!open_folders_.insert(real).second) return;  // a link back up the tree
-    std::vector<std::string> names;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-      names.push_back(entry->path().filename());
-    }
-    if (error)
-      push_error(folder, fmt::format("{}: cannot read: {}", folder.string(), error.message()));
-    std::ranges::sort(names);
-    for (const std::string& name : names) {
-      const fs::path path = folder / name;
-      const fs::file_status status = fs::status(path, error);
-      if (fs::is_other(status)) {
-        ++list.skipped;
-      } else if (!fs::is_directory(status)) {
-        add_file(path, relative / name, false);
-      } else if (!name.starts_with('.') && !fs::equivalent(path, options_.draw, error)) {
-        add_folder(path, relative / name);
-      }
-    }
-    open_folders_.erase(real);
+  void add_folder(const fs::path& folder) {
+    const FolderListing listing = walk_folder(folder, {options_.draw, progress_});
+    list.skipped += listing.skipped;
+    list.thumbnails += std::ssize(listing.thumbnails);
+    for (const auto& [path, error] : listing.unreadable) push_error(path, error);
+    for (const fs::path& path : listing.files)
+      add_file(path, path.lexically_relative(folder), false);
   }
 
   const ScanOptions& options_;
   const ProgressCallback& progress_;
-  std::set<std::string> drawings_, open_folders_;
+  std::set<std::string> drawings_;
 };
 
-void check_outputs(const SourceList& list, const ScanOptions& options) {
-  std::set<std::string> replaced;
-  const auto will_write = [&](const fs::path& path) {
-    std::error_code ignored;
-    if (fs::is_regular_file(path, ignored)) replaced.insert(resolved(path));
-  };
-  std::set<std::string> result_files;
-  for (const fs::path& results : {options.jsonl, options.coco, options.csv}) {
-    if (!results.empty() && !result_files.insert(resolved(results)).second) {
-      fail<UsageError>("{}: JSON Lines, CSV and COCO results need a file each", results.string());
-    }
-    will_write(results);
-    // As happens with `--jsonl *.jpg`, where the first picture is taken for the output's name.
-    if (replaced.contains(resolved(results)) && results != "/dev/stdout" && kind_of(results)) {
-      fail<UsageError>("{}: results would overwrite this picture or video", results.string());
-    }
-  }
+void check_outputs_of(const SourceList& list, const ScanOptions& options) {
+  std::vector<Output> outputs;
+  for (const fs::path& results : {options.jsonl, options.coco, options.csv})
+    outputs.push_back({results, OutputKind::kDetections});
+  std::vector<fs::path> inputs{options.annotations};
   for (const Source& source : list.sources) {
+    inputs.emplace_back(source.location);
     if (source.drawing.empty()) continue;
-    if (source.kind != Kind::kVideo) will_write(source.drawing_in(options.draw, false));
-    if (source.kind != Kind::kPicture) will_write(source.drawing_in(options.draw, true));
+    if (source.kind != Kind::kVideo)
+      outputs.push_back({source.drawing_in(options.draw, false), OutputKind::kDrawing});
+    if (source.kind != Kind::kPicture)
+      outputs.push_back({source.drawing_in(options.draw, true), OutputKind::kDrawing});
   }
-  const auto protect = [&](const fs::path& input) {
-    if (replaced.empty() || !replaced.contains(resolved(input))) return;
-    fail<UsageError>("{}: an output would overwrite this input; write somewhere else",
-                     input.string());
-  };
-  protect(options.annotations);
-  for (const Source& source : list.sources) protect(source.location);
+  check_outputs(outputs, inputs);
 }
 
 }  // namespace
@@ -179,7 +135,7 @@ SourceList list_sources(const std::vector<std::string>& names, const ScanOptions
                         const ProgressCallback& progress) {
   Lister lister(options, progress);
   for (const std::string& name : names) lister.add(name);
-  check_outputs(lister.list, options);
+  check_outputs_of(lister.list, options);
   return std::move(lister.list);
 }
 

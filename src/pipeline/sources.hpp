@@ -20,12 +20,12 @@ struct Source {
 
 struct SourceList {
   std::vector<Source> sources;
-  int64_t skipped = 0;
+  int64_t skipped = 0, thumbnails = 0;
 };
 
 /// A file in a folder counts when its content or its name says picture or video, so that a damaged
-/// one is reported. Hidden folders and `options.draw` are not entered. Throws UsageError where an
-/// output would replace an input.
+/// one is reported. What `walk_folder` leaves out does not, and `options.draw` is not entered.
+/// Throws as `check_outputs` does, for the outputs in `options`.
 SourceList list_sources(const std::vector<std::string>& names, const ScanOptions& options,
                         const ProgressCallback& progress);
 

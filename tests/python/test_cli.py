@@ -64,6 +64,37 @@ def test_a_folder_is_finished_despite_bad_files(detect, detector, photo, tmp_pat
     assert len([path for path in (tmp_path / "out").rglob("*") if path.is_file()]) == 4
 
 
+def test_thumbnails_are_counted_and_can_be_named(detect, photo):
+    fs.write_image("photos/thumbs/1.jpg", fs.render_scene(64, 64)[0])
+    result = detect("photos")
+    assert [row["source"] for row in result.rows] == ["photos/smoke.jpg"]
+    assert "Skipped 1 thumbnail" in result.out
+    assert len(detect("photos/", "photos/thumbs").rows) == 2
+
+
+class Graded(fs.Detector):
+    """A weak box and a strong one, which weak boxes shift as they do in voting."""
+
+    def predict(self, image, reference, threshold):
+        shift = int(threshold < 0.2)
+        boxes = [((shift, 0, 20 + shift, 20), 0.9, 0), ((40, 40, 60, 60), 0.2, 0)]
+        return [box for box in boxes if box[1] >= threshold]
+
+
+def test_coco_results_have_the_weak_boxes_that_ap_needs(photo, tmp_path):
+    boxes = [{"id": i, "image_id": 1, "category_id": 1, "bbox": [i, i, 20, 20]} for i in (0, 40)]
+    truth = {"images": [{"id": 1, "file_name": "smoke.jpg"}], "annotations": boxes}
+    truth["categories"] = [{"id": 1, "name": "smoke"}]
+    (labels := tmp_path / "val.json").write_text(json.dumps(truth))
+    files = {"coco": tmp_path / "r.json", "annotations": labels}
+
+    (result,) = Graded().collect(photo, **files)
+    assert result.detections.xyxy.tolist() == [[0, 0, 20, 20]]
+    assert fs.evaluate(labels, files["coco"]).stats[1] == pytest.approx(1)
+    Graded().scan(photo, threshold=0.5, **files)
+    assert len(json.loads(files["coco"].read_text())) == 1
+
+
 def test_drawing_changes_no_box_and_keeps_the_full_size(detect, tmp_path):
     fs.write_image("big.jpg", fs.render_scene(1600, 1100)[0])
     plain, drawn = detect("big.jpg"), detect("big.jpg", "--draw", "out")
@@ -107,12 +138,12 @@ def test_coco_results_take_the_ids_of_the_annotations(cli, photo, scene, tmp_pat
     (tmp_path / "val.json").write_text(json.dumps(truth))
     arguments = ["detect", "photos", "--coco", "results.json", "--annotations", "val.json"]
     assert cli(*arguments).status == 0
-    assert len(COCO("val.json").loadRes("results.json").getAnnIds(imgIds=42, catIds=5)) == 1
+    assert COCO("val.json").loadRes("results.json").getAnnIds(imgIds=42, catIds=5)
     assert fs.evaluate("val.json", "results.json").stats[1] == pytest.approx(1)
 
     fs.write_image("photos/unlisted.jpg", scene[0])
     assert "lists no such image" in cli(*arguments).err
-    assert cli(*arguments[:4]).status == 0
+    assert cli(*arguments[:4], "--threshold", 0.5).status == 0
     rows = json.loads((tmp_path / "results.json").read_text())
     assert [(row["image_id"], row["category_id"]) for row in rows] == [(1, 1), (2, 1)]
 
@@ -148,13 +179,16 @@ def test_json_lines_can_be_piped(spawn, photo):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_keeps_both_the_old_results_and_the_new(spawn, photo, tmp_path, stop):
-    (tmp_path / "r.jsonl").write_text("old")
+def test_an_interrupt_keeps_both_the_old_results_and_the_new(
+    spawn, detector, photo, tmp_path, stop
+):
+    detector.scan(photo, jsonl=tmp_path / "r.jsonl")
+    old = (tmp_path / "r.jsonl").read_text()
     process = spawn("detect", *[photo] * 5000, "--jsonl", tmp_path / "r.jsonl")
     process.stdout.readline()
     process.send_signal(stop)
     _, err = process.communicate()
-    assert (process.returncode, (tmp_path / "r.jsonl").read_text()) == (130, "old")
+    assert (process.returncode, (tmp_path / "r.jsonl").read_text()) == (130, old)
     assert "Traceback" not in err
     lines = (tmp_path / "r.partial.jsonl").read_text().splitlines()
     assert 0 < len(lines) < 5000

@@ -122,8 +122,8 @@ def _split(options: argparse.Namespace, bars: Bars) -> _Outcome:
 
 def _configure(options: argparse.Namespace, bars: Bars) -> _Outcome:
     names = ("negatives", "count", "collages", "merge", "seed")
-    given = datasets.pick_split(_load(options), "train")
-    data = datasets.configure(given, options.config, **{n: getattr(options, n) for n in names})
+    settings = {name: getattr(options, name) for name in names}
+    data = datasets.configure(_load(options), options.config, **settings)
     return _save(data, options.out, options, bars), 0
 
 

@@ -44,7 +44,7 @@ def add_scan_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--jsonl", metavar="FILE", help="write one line of JSON a frame; - is standard output")
     add("--csv", metavar="FILE", help="write one row a frame, with its best box")
-    add("--coco", metavar="FILE", help="write COCO results")
+    add("--coco", metavar="FILE", help="write COCO results, down to 0.01 unless --threshold")
     add("--annotations", metavar="FILE", help="the COCO file whose ids those results take")
     add("--draw", metavar="DIR", help="write annotated pictures and video there")
     add("-q", "--quiet", action="store_true", help="print errors only")
@@ -57,8 +57,9 @@ def run(options: argparse.Namespace) -> int:
 
 def scan(detector: Detector, options: argparse.Namespace) -> int:
     results = options.jsonl, options.csv, options.coco
-    check_outputs(results, [options.model])
     jsonl = "/dev/stdout" if options.jsonl == "-" else options.jsonl
+    inputs = options.model, options.annotations, *options.sources
+    check_outputs([jsonl, options.csv, options.coco], inputs, _core.OutputKind.DETECTIONS)
     out = sys.stderr if "/dev/stdout" in (jsonl, *results) else sys.stdout
     ray = options.ray or options.ray_address or options.workers is not None
     started = time.perf_counter()
@@ -141,5 +142,8 @@ def _summary(
     if summary.errors:
         lines.append(f"{count(summary.errors, 'input')} could not be read and may show {what}.")
     if summary.skipped:
-        lines.append(f"Skipped {count(summary.skipped, 'file')}: not pictures or video.")
+        lines.append(f"Skipped {count(summary.skipped, 'file')}: hidden, or not pictures or video.")
+    if summary.thumbnails:
+        thumbnails = count(summary.thumbnails, "thumbnail")
+        lines.append(f"Skipped {thumbnails}. A file or folder that you name is always searched.")
     return "\n".join(lines)

@@ -106,10 +106,13 @@ def _marked(frame: Pixels, options: argparse.Namespace) -> Mask:
 def _fit(options: argparse.Namespace) -> int:
     from firesight import _pipeline
 
-    if Path(options.out).is_file() and not _core.FlameDetector.is_stored_at(options.out):
+    # A network is a model too, but may have taken days to train.
+    if not (_core.may_replace(options.out) or _core.FlameDetector.is_stored_at(options.out)):
         raise _core.UsageError(f"{options.out}: it would be overwritten, and is no flame model")
-    check_outputs(
-        [options.out, options.save_mask], [options.source, options.mask, options.scribbles]
+    kinds = _core.OutputKind
+    _core.check_outputs(
+        [(options.out, kinds.MODEL), (options.save_mask or "", kinds.PICTURE)],
+        [*filter(None, [options.source, options.mask, options.scribbles])],
     )
     frame = _pipeline.first_frame(options.source)
     mask = _marked(frame, options)
@@ -135,6 +138,9 @@ def _evaluate(options: argparse.Namespace) -> int:
             raise _core.UsageError("name the folder of masks too")
     if options.out:
         from firesight.plots import to_png  # before the work, in case matplotlib is missing
+
+        names = "frames.csv", "curves.png", "boundaries.png"
+        check_outputs([options.out / name for name in names], [frames])
     with Bars() as bars:
         report = evaluate_flame(frames, masks, fps=options.fps, progress=bars, **_settings(options))
     print(f"Fitted on the first frame, and tested on {len(report.true_area)} more.\n{report}")

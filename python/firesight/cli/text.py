@@ -1,9 +1,10 @@
 """Words for the terminal, and the checks that every command makes."""
 
-import os
 from collections.abc import Iterable
 
-from firesight._core import UsageError
+from firesight import _core
+from firesight._core import OutputKind
+from firesight.hub import StrPath
 
 
 def printable(text: str) -> str:
@@ -15,9 +16,10 @@ def count(number: int, noun: str, plural: str = "s") -> str:
     return f"{number} {noun}{'' if number == 1 else plural}"
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
-    taken = {os.path.realpath(path) for path in inputs if path}
-    for path in filter(None, outputs):
-        if os.path.realpath(path) in taken:
-            raise UsageError(f"{path}: this would overwrite an input or another output")
-        taken.add(os.path.realpath(path))
+def check_outputs(
+    outputs: Iterable[StrPath | None],
+    inputs: Iterable[StrPath | None] = (),
+    kind: OutputKind = OutputKind.REPORT,
+) -> None:
+    """Refuses before the work what would be refused after it, and any output that is an input."""
+    _core.check_outputs([(path, kind) for path in outputs if path], [*filter(None, inputs)])

@@ -271,7 +271,7 @@ Notes save_dataset(const Dataset& data, const fs::path& path, const std::string&
                           .lexically_relative(home)
                           .generic_string();
   }
-  write_file(path, to_coco(moved, /*boxes=*/true));
+  write_file(path, to_coco(moved, /*boxes=*/true), OutputKind::kLabels);
   return {};
 }
 
