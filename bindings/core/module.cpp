@@ -1,5 +1,6 @@
 #include "core/parts.hpp"
 #include "firesight/assignment.hpp"
+#include "firesight/secrets.hpp"
 #include "firesight/url.hpp"
 
 namespace firesight::python {
@@ -15,9 +16,9 @@ void bind_errors(py::module_& m) {
     try {
       std::rethrow_exception(std::move(thrown));
     } catch (const UsageError& cause) {
-      py::set_error(usage, to_text(cause.what()));
+      py::set_error(usage, to_text(remove_secrets(cause.what())));
     } catch (const Error& cause) {
-      py::set_error(error, to_text(cause.what()));
+      py::set_error(error, to_text(remove_secrets(cause.what())));
     }
   });
 }
@@ -71,6 +72,14 @@ PYBIND11_MODULE(_core, m) {
   m.attr("TORCH_VERSION") = FIRESIGHT_TORCH_VERSION;
   m.def("redact", [](const std::filesystem::path& url) {
     return firesight::python::to_text(firesight::redact(url.string()));
+  });
+  m.def("add_secret",
+        [](const std::filesystem::path& secret) { firesight::add_secret(secret.string()); });
+  m.def("add_secrets_of",
+        [](const std::filesystem::path& address) { firesight::add_secrets_of(address.string()); });
+  m.def("remove_secrets", [](const pybind11::str& text) {
+    const pybind11::bytes bytes = text.attr("encode")("utf-8", "surrogateescape");
+    return firesight::python::to_text(firesight::remove_secrets(std::string_view(bytes)));
   });
   firesight::python::bind_errors(m);
   firesight::python::bind_files(m);

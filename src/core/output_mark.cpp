@@ -53,12 +53,13 @@ struct Format {
   std::vector<std::string_view> parts{};  ///< What else its head holds.
   /// A run goes on from this file, so it stays firesight's when a backup is copied over it.
   bool resumed = false;
+  size_t offset = 0;  ///< Of `start`.
 };
 
 const Format* format_of(std::string_view head) {
   using enum OutputKind;
   static const std::vector<Format> formats{
-      {kModel, "", {R"("__metadata__":{)", R"("firesight.crc32":")"}, true},
+      {kModel, "{\"", {R"("__metadata__":{)", R"("firesight.crc32":")"}, true, 8},
       {kDetections, R"({"source":")", {R"(,"frame":)", R"(,"status":")", R"(,"boxes":[)"}},
       {kDetections, "source,frame,seconds,status,area_ratio,boxes,score,"},
       {kDetections, "[\n{\"image_id\":", {R"(,"score":)", R"(,"file_name":")"}},
@@ -80,7 +81,8 @@ const Format* format_of(std::string_view head) {
       {kReport, R"({"version":1,"id":")", {R"(","image":")"}}};
   const auto found = std::ranges::find_if(formats, [&](const Format& format) {
     const auto holds = [&](std::string_view part) { return head.find(part) != head.npos; };
-    return head.starts_with(format.start) && std::ranges::all_of(format.parts, holds);
+    return head.size() > format.offset && head.substr(format.offset).starts_with(format.start) &&
+           std::ranges::all_of(format.parts, holds);
   });
   return found == formats.end() ? nullptr : &*found;
 }

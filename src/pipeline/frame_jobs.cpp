@@ -4,6 +4,7 @@
 #include "firesight/draw.hpp"
 #include "firesight/file.hpp"
 #include "firesight/predict.hpp"
+#include "firesight/secrets.hpp"
 
 namespace firesight {
 namespace {
@@ -12,8 +13,8 @@ SearchedFrame blank(const Source& source, int64_t frame = 0, std::optional<doubl
   return {{redact(source.location), frame, seconds, {}, {}, {}}, &source, {}};
 }
 
-FrameJobs::Job failure(SearchedFrame frame, std::string error) {
-  frame.result.error = std::move(error);
+FrameJobs::Job failure(SearchedFrame frame, std::string_view error) {
+  frame.result.error = remove_secrets(error);
   return [frame = std::move(frame)] { return frame; };
 }
 
@@ -109,7 +110,7 @@ SearchedFrame FrameJobs::search_picture(const Source& source,
       canvas = again ? decode_image(bytes).pixels : image.pixels;
     });
   } catch (const Error& error) {
-    result.error = error.what();
+    result.error = remove_secrets(error.what());
     return searched;
   }
   result.size = image.full_size;

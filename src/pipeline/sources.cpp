@@ -9,6 +9,7 @@
 #include "firesight/folder.hpp"
 #include "firesight/image_io.hpp"
 #include "firesight/output.hpp"
+#include "firesight/secrets.hpp"
 #include "firesight/video.hpp"
 
 namespace firesight {
@@ -50,6 +51,7 @@ class Lister {
       : options_(options), progress_(progress) {}
 
   void add(const std::string& name) {
+    add_secrets_of(name);
     std::error_code ignored;
     if (is_url(name)) return push(Kind::kUrl, name, name_for_url(name));
     if (!fs::is_directory(name, ignored)) return add_file(name, fs::path(name).filename(), true);

@@ -114,6 +114,13 @@ def test_outputs_of_earlier_releases_are_known_by_their_content(tmp_path, releas
                     _core.check_outputs([(path, each)], [])
 
 
+def test_an_archive_is_not_taken_for_the_model_in_it(tmp_path):
+    detector = fs.FlameDetector.fit(*burning())
+    detector.save(tmp_path / "models/flame.safetensors")
+    with pytest.raises(fs.UsageError, match="not marked"):
+        detector.save(shutil.make_archive(tmp_path / "backup", "tar", tmp_path / "models"))
+
+
 def test_flame_commands_can_be_repeated_and_refuse_early(cli, tmp_path):
     for number in range(2):
         frame, mask = burning(number)
