@@ -36,8 +36,11 @@ py::dict to_dict(const WatchStatus& status) {
     sinks.append(py::make_tuple(sink.name, sink.waiting, sink.delivered, sink.failures,
                                 to_text(sink.cause)));
   }
+  py::list notices;
+  for (const std::string& notice : status.store_notices) notices.append(to_text(notice));
   return py::dict("cameras"_a = cameras, "webhooks"_a = sinks, "store_bytes"_a = status.store_bytes,
-                  "unstored"_a = status.unstored, "store_error"_a = status.store_error);
+                  "unstored"_a = status.unstored, "store_error"_a = to_text(status.store_error),
+                  "store_notices"_a = notices, "store_damage"_a = status.store_damage);
 }
 
 void bind_watcher(py::module_& m) {
@@ -47,12 +50,16 @@ void bind_watcher(py::module_& m) {
       .def_property_readonly("store", [](const WatchConfig& self) { return self.options.store; })
       .def("try_webhooks",
            [](const WatchConfig& self) {
-             py::dict causes;
-             for (const WebhookConfig& hook : self.webhooks)
-               causes[py::str(hook.name)] =
-                   to_text(without_gil([&] { return try_webhook(hook); }).cause);
-             return causes;
+             py::dict results;
+             for (const WebhookConfig& hook : self.webhooks) {
+               const Receipt receipt = without_gil([&] { return try_webhook(hook); });
+               results[py::str(hook.name)] =
+                   py::make_tuple(receipt.kind == Receipt::Kind::kTaken, to_text(receipt.cause));
+             }
+             return results;
            })
+      .def_property_readonly("webhook_count",
+                             [](const WatchConfig& self) { return self.webhooks.size(); })
       .def_property_readonly("cameras", [](const WatchConfig& self) {
         py::dict cameras;
         for (const auto& [camera, source] : self.cameras)

@@ -14,11 +14,16 @@ namespace firesight {
 FIRESIGHT_API std::shared_ptr<FrameSource> open_source(const std::string& source,
                                                        const Camera& camera);
 
+/// Posts each message as JSON, several at once. Its queue is known by its name, or else by its
+/// address.
 FIRESIGHT_API AlertSink webhook(const WebhookConfig& config);
 
-/// Posts one test message with a rendered picture, without storing it or trying again.
+/// Posts one test message with a rendered picture, without storing it. A receiver that declines
+/// gets it once more without the picture; if it takes that, the receipt is kTaken with a `cause`.
 FIRESIGHT_API Receipt try_webhook(const WebhookConfig& config);
 
+/// With this detector, whatever the file's `model` is. `load_watcher` (firesight/load_watcher.hpp)
+/// loads that.
 FIRESIGHT_API std::unique_ptr<Watcher> make_watcher(std::shared_ptr<const Detector> detector,
                                                     const WatchConfig& config);
 

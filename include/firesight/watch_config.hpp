@@ -19,9 +19,11 @@ struct CameraConfig {
 
 struct WebhookConfig {
   std::string name, url;
-  std::string token{};  ///< Sent as a bearer token.
-  bool picture = true;  ///< Whether messages carry their evidence.
-  double timeout_seconds = 10;
+  std::string token{};          ///< Sent as a bearer token.
+  bool picture = true;          ///< Whether messages carry their evidence.
+  double timeout_seconds = 10;  ///< For one whole exchange.
+  /// False where `name` only tells its place in the file. Its queue is then known by its address.
+  bool named = true;
 };
 
 struct OpinionConfig {
@@ -35,7 +37,7 @@ struct OpinionConfig {
 
 struct WatchConfig {
   WatchOptions options{};
-  std::string model{};  ///< For `load_detector`. Empty: the bundled one.
+  std::string model{};  ///< For `load_watcher`. Empty: the bundled one.
   std::vector<CameraConfig> cameras{};
   std::vector<WebhookConfig> webhooks{};
   std::optional<OpinionConfig> second_opinion{};

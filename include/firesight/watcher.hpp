@@ -40,18 +40,25 @@ FIRESIGHT_API Message test_message();
 struct Receipt {
   enum class Kind : uint8_t {
     kTaken,
-    kLater,    ///< The receiver is down or busy: all its messages wait, in order.
-    kRefused,  ///< It will not have this message, which is tried hourly and holds up no other.
+    kLater,    ///< The receiver is down or busy.
+    kRefused,  ///< It will not have this message. Any but a start is then tried hourly.
   };
   Kind kind = Kind::kTaken;
   std::string cause{};
-  double retry_after_seconds = 0;
+  double retry_after_seconds = 0;  ///< A start waits 5 seconds at most.
 };
 
-/// Where messages go. Each sink has a thread of its own. A message may come twice.
+/// Where messages go. Each sink has a queue of its own, in which starts come first. A message may
+/// come twice, and comes without its picture when it has failed with it.
 struct AlertSink {
-  std::string name;  ///< Keys its queue in the store.
-  std::function<Receipt(const Message&, const std::stop_token&)> send;  ///< To throw is kLater.
+  std::string name;
+  /// To throw is kLater. It must return soon after a stop request, which also comes when a start
+  /// needs its turn.
+  std::function<Receipt(const Message&, const std::stop_token&)> send;
+  /// What its queue in the store is known by from run to run, surest first. Each is compared with
+  /// those in the same place, and an empty one with none. Without any, it is known by its name.
+  std::vector<std::string> identities{};
+  int parallel = 1;  ///< How many threads may be in `send` at once.
 };
 
 struct FIRESIGHT_API WatchOptions {
@@ -62,6 +69,9 @@ struct FIRESIGHT_API WatchOptions {
   /// Delivered messages go when they are older than this, or when the store is larger.
   double keep_days = 30, max_megabytes = 1024;
   double blind_seconds = 300;  ///< A camera that has been blind for so long gets a message.
+  /// Names that the status page answers to besides localhost and IP addresses, such as a proxy's.
+  /// With none, and `listen` not on loopback, it answers to any.
+  std::vector<std::string> allowed_hosts{};
 
   /// Throws UsageError for a value out of range.
   void check() const;
@@ -79,7 +89,7 @@ struct WatchServices {
 struct SinkStatus {
   std::string name;
   int64_t waiting = 0, delivered = 0, failures = 0;
-  std::string cause{};  ///< Of the last try, if it failed.
+  std::string cause{};  ///< Of the last failure among the messages that wait.
 };
 
 struct WatchStatus {
@@ -88,6 +98,10 @@ struct WatchStatus {
   int64_t store_bytes = 0;
   int64_t unstored = 0;     ///< Messages that are held in memory, as the store cannot take them.
   std::string store_error;  ///< Why.
+  /// What was found damaged and set aside, and what became of the queues of sinks that have left,
+  /// since the watcher was made. Oldest first.
+  std::vector<std::string> store_notices;
+  int64_t store_damage = 0;  ///< Files and records that were found damaged or missing.
 };
 
 struct WatchCallbacks {
@@ -99,7 +113,8 @@ struct WatchCallbacks {
 
 class FIRESIGHT_API Watcher {
  public:
-  /// Opens the store, takes up its open events, and starts to listen.
+  /// Opens the store, takes up its open events, and starts to listen. Throws Error for a store that
+  /// is in use or from a newer release, but not for a damaged one: `status` tells of that.
   Watcher(std::shared_ptr<const Detector> detector, std::vector<Camera> cameras,
           const WatchOptions& options = {}, WatchServices services = {});
   Watcher(const Watcher&) = delete;

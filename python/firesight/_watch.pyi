@@ -19,9 +19,10 @@ class ConfirmOptions:
 class WatchConfig:
     model: str
     store: Path
+    webhook_count: int
     cameras: dict[str, tuple[ConfirmOptions, int]]
     def __init__(self, path: _Path) -> None: ...
-    def try_webhooks(self) -> dict[str, str]: ...
+    def try_webhooks(self) -> dict[str, tuple[bool, str]]: ...
 
 @final
 class Stop:

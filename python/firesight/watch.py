@@ -64,6 +64,9 @@ class WatchStatus:
     store_bytes: int
     unstored: int  #: Messages that are held in memory, as the store cannot take them.
     store_error: str
+    #: What was damaged and set aside, and what became of the queues of webhooks that have left.
+    store_notices: list[str]
+    store_damage: int  #: Files and records that were found damaged or missing.
 
 
 class Watcher:
@@ -72,10 +75,15 @@ class Watcher:
     Without a `detector`, the file's model is loaded, with `hardware` as for `load_detector`.
     """
 
-    def __init__(self, config: StrPath, detector: Detector | None = None, **hardware: Any) -> None:
+    def __init__(
+        self,
+        config: StrPath | _watch.WatchConfig,
+        detector: Detector | None = None,
+        **hardware: Any,
+    ) -> None:
         from firesight import _watch
 
-        settings = _watch.WatchConfig(config)
+        settings = config if isinstance(config, _watch.WatchConfig) else _watch.WatchConfig(config)
         self.detector = detector or load_detector(settings.model or None, **hardware)
         self.store: Path = settings.store
         self._open: _watch.Watcher | None = _watch.Watcher(self.detector._native, settings)

@@ -16,6 +16,14 @@ void read_service(Table& table, Service& service) {
              [&] { check_range("timeout_seconds", service.timeout_seconds, 0.01, 3600); });
 }
 
+std::vector<std::string> to_names(const toml::node& node) {
+  if (!node.is_array())
+    fail_at(node.source(), "allowed_hosts must be a list, as in [\"fire.example.org\"]");
+  std::vector<std::string> names;
+  for (const toml::node& name : *node.as_array()) names.push_back(name.value_or(std::string()));
+  return names;
+}
+
 /// toml++ limits the nesting of brackets, but overflows the stack on a key of very many parts.
 void check_depth(const fs::path& path, std::string_view text) {
   constexpr int kMaxDots = 1000;
@@ -57,6 +65,10 @@ WatchConfig read_watch_config(const fs::path& path) {
   table.read("store", store);
   options.store = folder / store;
   table.read("listen", options.listen, check);
+  if (const toml::node* hosts = table.find("allowed_hosts")) {
+    options.allowed_hosts = to_names(*hosts);
+    check_at(*hosts, check);
+  }
   table.read("keep_days", options.keep_days, check);
   table.read("max_megabytes", options.max_megabytes, check);
   table.read("blind_seconds", options.blind_seconds, check);
@@ -77,7 +89,8 @@ WatchConfig read_watch_config(const fs::path& path) {
   std::set<std::string> webhooks;
   table.each("webhook", [&](Table& part) {
     WebhookConfig hook{fmt::format("webhook {}", webhooks.size() + 1), {}};
-    part.read("name", hook.name);
+    hook.named = false;
+    part.read("name", hook.name, [&] { hook.named = true; });
     read_service(part, hook);
     part.read_expanded("token", hook.token);
     part.read("picture", hook.picture);

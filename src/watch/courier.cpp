@@ -1,14 +1,22 @@
 #include "watch/courier.hpp"
 
-#include "core/wait.hpp"
+#include <atomic>
+#include <thread>
+
+#include "firesight/secrets.hpp"
 #include "watch/messages.hpp"
 
 namespace firesight {
 namespace {
 
-constexpr double kFirstBackOff = 0.5, kLongestBackOff = 30;
-constexpr double kLongestRetryAfter = 900;  // an alert cannot wait for longer, whatever is asked
+constexpr double kPlanSeconds = 0.25;
 constexpr size_t kLongestOpinion = 4000;
+
+struct Exchange {
+  Message message;
+  std::atomic<bool> done = false;
+  std::jthread thread;
+};
 
 }  // namespace
 
@@ -23,50 +31,53 @@ int64_t Bell::rings() const {
   return rings_;
 }
 
-void Bell::wait(int64_t heard, const std::stop_token& stop) const {
+void Bell::wait(int64_t heard, double seconds, const std::stop_token& stop) const {
   std::unique_lock lock(mutex_);
-  rung_.wait_for(lock, stop, std::chrono::minutes(1), [&] { return rings_ > heard; });
+  rung_.wait_for(lock, stop, std::chrono::duration<double>(seconds),
+                 [&] { return rings_ > heard; });
 }
 
-void Courier::run(const std::stop_token& stop) {
-  for (double back_off = kFirstBackOff; !stop.stop_requested();) {
-    const int64_t heard = bell_.rings();
-    const std::optional<Message> message = store_.next_for(sink_.name);
-    if (!message) {
-      bell_.wait(heard, stop);
-      continue;
-    }
-    Receipt receipt;
-    try {
-      receipt = sink_.send(*message, stop);
-    } catch (const std::exception& error) {
-      if (stop.stop_requested()) return;
-      receipt = {Receipt::Kind::kLater, error.what()};
-    }
-    const bool later = receipt.kind == Receipt::Kind::kLater;
-    {
-      const std::scoped_lock lock(mutex_);
-      ++(receipt.kind == Receipt::Kind::kTaken ? status_.delivered : status_.failures);
-      status_.cause = receipt.cause;
-      failing_ = later;
-    }
-    if (receipt.kind == Receipt::Kind::kTaken) store_.delivered(sink_.name, message->id);
-    if (receipt.kind == Receipt::Kind::kRefused) store_.refused(sink_.name, message->id);
-    if (later)
-      wait_seconds(std::clamp(receipt.retry_after_seconds, back_off, kLongestRetryAfter), stop);
-    back_off = later ? std::min(2 * back_off, kLongestBackOff) : kFirstBackOff;
+Receipt Courier::send(const Message& message, const std::stop_token& cancel) const {
+  try {
+    return sink_.send(message, cancel);
+  } catch (const std::exception& error) {
+    return {Receipt::Kind::kLater,
+            cancel.stop_requested() ? "no answer before a start needed its turn" : error.what()};
   }
 }
 
-SinkStatus Courier::status() const {
-  const std::scoped_lock lock(mutex_);
-  return status_;
-}
-
-bool Courier::settled() const {
-  if (!store_.next_for(sink_.name)) return true;
-  const std::scoped_lock lock(mutex_);
-  return failing_;
+void Courier::run(const std::stop_token& stop) {
+  const auto carry = [&](const std::stop_token& cancel, Exchange* exchange) {
+    const Receipt receipt = send(exchange->message, cancel);
+    if (stop.stop_requested() && receipt.kind == Receipt::Kind::kLater) {
+      dispatcher_.abandon(exchange->message.id);
+    } else {
+      dispatcher_.finish(exchange->message.id, receipt);
+    }
+    exchange->done = true;
+    bell_.ring();
+  };
+  std::list<Exchange> exchanges;
+  while (!stop.stop_requested()) {
+    const int64_t heard = bell_.rings();
+    exchanges.remove_if([](const Exchange& each) { return each.done.load(); });
+    Dispatcher::Plan plan = dispatcher_.plan();
+    for (Exchange& each : exchanges) {
+      if (std::ranges::count(plan.cancel, each.message.id) > 0) each.thread.request_stop();
+    }
+    for (Message& message : plan.send) {
+      Exchange& exchange = exchanges.emplace_back();
+      exchange.message = std::move(message);
+      try {
+        exchange.thread = std::jthread(carry, &exchange);
+      } catch (const std::system_error& error) {
+        dispatcher_.finish(exchange.message.id, {Receipt::Kind::kLater, error.what()});
+        exchanges.pop_back();
+      }
+    }
+    bell_.wait(heard, kPlanSeconds, stop);
+  }
+  for (Exchange& each : exchanges) each.thread.request_stop();
 }
 
 void gather_opinions(const WatchServices& services, const Store& store, const Bell& bell,
@@ -75,16 +86,17 @@ void gather_opinions(const WatchServices& services, const Store& store, const Be
     const int64_t heard = bell.rings();
     const std::optional<Message> start = store.without_opinion();
     if (!start) {
-      bell.wait(heard, stop);
+      bell.wait(heard, 60, stop);
       continue;
     }
     std::string answer;
     std::string failure;
     try {
-      answer = services.second_opinion(start->jpeg, stop).substr(0, kLongestOpinion);
+      answer =
+          remove_secrets(services.second_opinion(start->jpeg, stop)).substr(0, kLongestOpinion);
     } catch (const std::exception& error) {
       if (stop.stop_requested()) return;
-      failure = error.what();
+      failure = remove_secrets(error.what());
     }
     write({{opinion_message(*start, answer, failure)}});
   }

@@ -1,19 +1,19 @@
-/// The threads that work through the store: one for each sink, and one for second opinions.
+/// The threads that work through the store: those of each sink, and one for second opinions.
 #pragma once
 
 #include <condition_variable>
 
-#include "watch/store.hpp"
+#include "watch/dispatcher.hpp"
 
 namespace firesight {
 
-/// Wakes those who wait for the store to have something new.
+/// Wakes those who wait for something new.
 class Bell {
  public:
   void ring();
   [[nodiscard]] int64_t rings() const;
-  /// Until it has rung more than `heard` times, or for a minute.
-  void wait(int64_t heard, const std::stop_token& stop) const;
+  /// Until it has rung more than `heard` times, or for `seconds`.
+  void wait(int64_t heard, double seconds, const std::stop_token& stop) const;
 
  private:
   mutable std::mutex mutex_;
@@ -21,23 +21,25 @@ class Bell {
   int64_t rings_ = 0;
 };
 
+/// Carries out a Dispatcher's plans, with a thread for each exchange.
 class Courier {
  public:
-  Courier(AlertSink sink, Store& store, const Bell& bell)
-      : sink_(std::move(sink)), store_(store), bell_(bell), status_{sink_.name} {}
+  /// The sink and the store must outlive it.
+  Courier(const AlertSink& sink, Store& store, size_t index)
+      : sink_(sink), dispatcher_(sink, store, index) {}
 
   void run(const std::stop_token& stop);
-  [[nodiscard]] SinkStatus status() const;
-  /// Whether it has nothing to send, or its last try failed.
-  [[nodiscard]] bool settled() const;
+  /// The store has something new.
+  void wake() { bell_.ring(); }
+  [[nodiscard]] SinkStatus status() const { return dispatcher_.status(); }
+  [[nodiscard]] bool settled() const { return dispatcher_.settled(); }
 
  private:
-  AlertSink sink_;
-  Store& store_;
-  const Bell& bell_;
-  mutable std::mutex mutex_;
-  SinkStatus status_;
-  bool failing_ = false;
+  [[nodiscard]] Receipt send(const Message& message, const std::stop_token& cancel) const;
+
+  const AlertSink& sink_;
+  mutable Dispatcher dispatcher_;
+  Bell bell_;
 };
 
 /// Asks about each event that has no opinion yet, until it is stopped.

@@ -10,6 +10,12 @@
 
 namespace firesight {
 
+/// The file is no database, is corrupt, or lacks a table or column. Trying again will not help.
+class DamagedDatabase : public Error {
+ public:
+  using Error::Error;
+};
+
 struct Blob {
   std::string_view bytes;
 };
@@ -44,6 +50,10 @@ class Statement {
  private:
   [[nodiscard]] sqlite3_stmt* get() const { return handle_.get(); }
   int check(int code) {
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR ||
+        code == SQLITE_CONSTRAINT) {
+      fail<DamagedDatabase>("{}", sqlite3_errmsg(database_));
+    }
     if (code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE)
       fail("{}", sqlite3_errmsg(database_));
     return code;
@@ -61,10 +71,16 @@ class Database {
         sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &made, flags, nullptr);
     handle_.reset(made);
     if (code != SQLITE_OK) fail("{}", sqlite3_errstr(code));
-    sqlite3_busy_timeout(made, 2000);
+    // Alerts wait while a writer does.
+    sqlite3_busy_timeout(made, (flags & SQLITE_OPEN_READONLY) != 0 ? 2000 : 200);
     // The log's space stays ours between runs, for when the disk fills.
     int keep = 1;
     sqlite3_file_control(made, "main", SQLITE_FCNTL_PERSIST_WAL, &keep);
+  }
+
+  /// Keeps closing from writing the log into the file.
+  void leave_untouched() const {
+    sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
   }
 
   /// Calls `use` with each row.

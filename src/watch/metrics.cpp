@@ -1,4 +1,5 @@
 // Prometheus' text format, version 0.0.4.
+#include "core/fail.hpp"
 #include "watch/status_text.hpp"
 
 namespace firesight {
@@ -79,6 +80,8 @@ std::string metrics_text(const WatchStatus& status) {
   metrics.add("", status.store_bytes);
   metrics.open("store_failing", "1 while the store cannot be written or its disk is nearly full.");
   metrics.add("", status.store_error.empty() ? 0 : 1);
+  metrics.open("store_damage_total", "Files and records that were found damaged or missing.");
+  metrics.add("", status.store_damage);
   metrics.open("messages_unstored", "Messages held only in memory.");
   metrics.add("", status.unstored);
   return metrics.text;

@@ -119,6 +119,8 @@ std::string status_page(const WatchStatus& status, const std::vector<StoredEvent
                     status.unstored))
         .append_attribute("class") = "fault";
   }
+  for (const std::string& notice : status.store_notices)
+    add(body, "p", "The store: " + notice + '.').append_attribute("class") = "suspect";
   add_events(body, events);
   add_cameras(body, status.cameras);
   const auto table = add_table(

@@ -1,5 +1,6 @@
 #include "watch/status_server.hpp"
 
+#include <arpa/inet.h>
 #include <httplib.h>
 
 #include "core/text.hpp"
@@ -20,6 +21,19 @@ bool is_loopback(const std::string& host) {
   return host.size() < 64 && std::regex_match(lower(host), names);
 }
 
+/// Another site's name may be made to point at this machine, so that its scripts can read us. Such
+/// a script can set X-Forwarded-Host and the like, but not Host, so only Host counts. An IP address
+/// cannot be made to point elsewhere.
+bool is_ours(const std::string& header, const std::vector<std::string>& allowed) {
+  std::string host = lower(header);
+  in6_addr unused{};
+  if (host.starts_with('['))
+    return inet_pton(AF_INET6, host.substr(1, host.find(']') - 1).c_str(), &unused) == 1;
+  host.resize(std::min(host.size(), host.find(':')));
+  return host == "localhost" || inet_pton(AF_INET, host.c_str(), &unused) == 1 ||
+         std::ranges::count(allowed, host, [](const std::string& name) { return lower(name); }) > 0;
+}
+
 }  // namespace
 
 Address::Address(const std::string& text) {
@@ -33,8 +47,8 @@ Address::Address(const std::string& text) {
   port = static_cast<int>(*number);
 }
 
-StatusServer::StatusServer(const Address& address, const Store& store,
-                           const std::function<WatchStatus()>& status)
+StatusServer::StatusServer(const Address& address, const std::vector<std::string>& allowed_hosts,
+                           const Store& store, const std::function<WatchStatus()>& status)
     : server_(std::make_unique<httplib::Server>()) {
   httplib::Server& server = *server_;
   // The default would share the port with another watcher.
@@ -48,14 +62,17 @@ StatusServer::StatusServer(const Address& address, const Store& store,
       {{"Content-Security-Policy", "default-src 'none'; img-src 'self'; style-src 'unsafe-inline'"},
        {"X-Content-Type-Options", "nosniff"},
        {"Cache-Control", "no-store"}});
-  // Another site's name may be made to point at this machine, so that its scripts can read us.
+  const bool guarded = is_loopback(address.host) || !allowed_hosts.empty();
   server.set_pre_routing_handler(
-      [local = is_loopback(address.host)](const Request& request, Response& response) {
+      [guarded, allowed_hosts](const Request& request, Response& response) {
         if (request.method != "GET" && request.method != "HEAD") {
           response.status = 405;
-        } else if (local && !is_loopback(request.get_header_value("Host"))) {
+        } else if (guarded && !is_ours(request.get_header_value("Host"), allowed_hosts)) {
           response.status = 403;
-          response.set_content("Ask for this page as localhost.\n", "text/plain");
+          response.set_content(
+              "Ask for this page as localhost. Behind a proxy, add this name to allowed_hosts in "
+              "the watcher's file.\n",
+              "text/plain");
         } else {
           return Handled::Unhandled;
         }

@@ -1,6 +1,7 @@
 /// Serves the status page, its pictures and the metrics.
 #pragma once
 
+#include <atomic>
 #include <thread>
 
 #include "watch/store.hpp"
@@ -21,9 +22,9 @@ struct Address {
 
 class StatusServer {
  public:
-  /// The store must outlive it.
-  StatusServer(const Address& address, const Store& store,
-               const std::function<WatchStatus()>& status);
+  /// `allowed_hosts` is as in WatchOptions. The store must outlive it.
+  StatusServer(const Address& address, const std::vector<std::string>& allowed_hosts,
+               const Store& store, const std::function<WatchStatus()>& status);
   StatusServer(const StatusServer&) = delete;
   StatusServer& operator=(const StatusServer&) = delete;
   ~StatusServer();

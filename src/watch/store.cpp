@@ -1,332 +1,354 @@
 #include "watch/store.hpp"
 
-#include "core/wait.hpp"
+#include <span>
+
+#include "firesight/file.hpp"
+#include "firesight/secrets.hpp"
+#include "watch/store_file.hpp"
 
 namespace firesight {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr int kFormatVersion = 1;
-constexpr double kReserveBytes = 8 << 20;
 constexpr size_t kPicturesInMemory = 200;
-constexpr double kAsideSeconds = 3600;
+constexpr size_t kSpareStarts = 200;
+constexpr int64_t kMaxSpareBytes = 16 << 20;
+constexpr size_t kMostNotices = 100;
+constexpr double kHourSeconds = 3600;
+constexpr size_t kSetAsidePerHour = 5;  // so that a failing disk is not filled with them
 
-constexpr std::array kSchema{
-    "CREATE TABLE messages (number INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, kind TEXT NOT "
-    "NULL, "
-    "camera TEXT NOT NULL, event TEXT NOT NULL, summary TEXT NOT NULL, json TEXT NOT NULL, "
-    "stored REAL NOT NULL, jpeg BLOB)",
-    "CREATE INDEX by_event ON messages (event, kind)",
-    "CREATE INDEX by_kind ON messages (kind)",
-    "CREATE TABLE stills (number INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE, time REAL "
-    "NOT NULL, jpeg BLOB NOT NULL)",
-    "CREATE INDEX stills_by_number ON stills (number)",
-    "CREATE TABLE unsent (sink TEXT NOT NULL, number INTEGER NOT NULL, PRIMARY KEY (sink, number)) "
-    "WITHOUT ROWID",
-    "CREATE INDEX unsent_by_number ON unsent (number)",
-    "CREATE TABLE cameras (name TEXT PRIMARY KEY, memory TEXT NOT NULL)",
-    "CREATE TABLE reserve (bytes BLOB)",
-    "PRAGMA user_version = 1"};
+constexpr auto kInUse = "another watcher is using this store";
+constexpr auto kSpareName = "waiting-starts.json";
 
-fs::path file_in(const fs::path& folder) { return folder / "alerts.sqlite"; }
-
-/// 0 for a new file.
-int version_of(const Database& database) {
-  const auto version = static_cast<int>(database.number("PRAGMA user_version"));
-  if (version > kFormatVersion) fail("it is from a newer firesight; upgrade to open it");
-  return version;
-}
-
-/// From the columns id, kind, camera, event, summary, json and jpeg.
-Message to_message(const Statement& row) {
-  return {row.text(0), row.text(1), row.text(2), row.text(3),
-          row.text(4), row.text(5), row.text(6)};
+Message without_pictures(const Message& message) {
+  return {message.id, message.kind, message.camera, message.event, message.summary, message.json};
 }
 
 }  // namespace
 
 template <class Work>
 bool Store::attempt(const Work& work) const {
+  if (!file_) return false;
   try {
     work();
     return true;
+  } catch (const DamagedDatabase& error) {
+    damage_ = error_ = error.what();
   } catch (const Error& error) {
     error_ = error.what();
-    return false;
   }
+  return false;
 }
 
-Store::Store(const WatchOptions& options, std::vector<std::string> sinks)
-    : options_(options),
+Store::Store(WatchOptions options, std::vector<AlertSink> sinks, StoreSettings settings)
+    : options_(std::move(options)),
       sinks_(std::move(sinks)),
-      lock_(options.store, "another watcher is using this store"),
-      database_(naming(file_in(options.store), [&] {
-        return Database(file_in(options.store), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-      })) {
-  naming(file_in(options.store), [&] { open(); });
+      settings_(std::move(settings)),
+      lock_(std::in_place, options_.store, kInUse),
+      arrivals_(sinks_.size()) {
+  std::vector<std::string> none;
+  queues_ = assign_queues({}, sinks_, none);
+  read_spare();
+  try {
+    open();
+  } catch (const NewerStore& error) {
+    fail("{}: {}", StoreFile::path_in(options_.store).string(), error.what());
+  } catch (const Error& error) {
+    error_ = error.what();
+  }
   tidy();
 }
 
+Store::~Store() = default;
+
+void Store::note_damage(const std::string& notice) {
+  ++damage_count_;
+  if (notices_.size() < kMostNotices) notices_.push_back(remove_secrets(notice));
+}
+
 void Store::open() {
-  const int version = version_of(database_);
-  database_.run("PRAGMA journal_mode = WAL");
-  database_.run("PRAGMA synchronous = FULL");
-  database_.run("PRAGMA secure_delete = FAST");
-  database_.run("PRAGMA temp_store = MEMORY");
-  database_.run("PRAGMA foreign_keys = ON");
-  if (version == 0) {
-    database_.transaction([&] {
-      for (const char* sql : kSchema) database_.run(sql);
-    });
+  StoreFile::Contents contents;
+  try {
+    auto file = std::make_unique<StoreFile>(options_, settings_);
+    contents = file->load();
+    file_ = std::move(file);
+  } catch (const DamagedDatabase& error) {
+    contents.damage = error.what();
   }
-  // What waits for a sink that is gone goes to those that are here.
-  std::vector<std::string> stored;
-  database_.each([&](const Statement& row) { stored.push_back(row.text(0)); },
-                 "SELECT DISTINCT sink FROM unsent");
-  for (const std::string& gone : stored) {
-    if (sinks_.empty() || std::ranges::count(sinks_, gone) > 0) continue;
-    database_.transaction([&] {
-      for (const std::string& sink : sinks_) {
-        database_.run("INSERT OR IGNORE INTO unsent SELECT ?, number FROM unsent WHERE sink = ?",
-                      sink, gone);
+  damage_ = contents.damage;
+  for (const std::string& notice : contents.damaged_records) note_damage(notice);
+  memories_.merge(contents.memories);
+  queues_ = assign_queues(contents.backlog, sinks_, notices_);
+  adopt(contents.backlog, queues_);
+  for (size_t sink = 0; sink < sinks_.size(); ++sink) queues_[sink].ids.clear();
+  changes_.everything = true;
+  spare_stale_ = true;
+}
+
+// A file that is damaged or removed may still give the pictures of the starts that wait.
+void Store::close() {
+  const std::string damage = damage_;
+  size_t pictures = 0;
+  for (auto& entry : waiting_) {
+    Message& message = entry.second.item.message;
+    if (message.kind == "start" && message.jpeg.empty() && pictures++ < kPicturesInMemory)
+      attempt([&] { message.jpeg = file_->picture(message.id); });
+  }
+  damage_ = damage;
+  if (!damage_.empty()) file_->leave_untouched();
+  file_.reset();
+}
+
+void Store::reopen() {
+  if (file_ && file_->moved()) {
+    note_damage("its file was removed or replaced; what waits is written again");
+    damage_.clear();
+  }
+  if (file_) close();
+  std::erase_if(set_aside_at_, [&](double time) { return time < now() - kHourSeconds; });
+  try {
+    lock_.emplace(options_.store, kInUse);  // the folder may be a new one
+    if (!damage_.empty()) {
+      if (set_aside_at_.size() >= kSetAsidePerHour) fail("it keeps being damaged: {}", damage_);
+      const std::string name = StoreFile::set_aside(options_.store);
+      set_aside_at_.push_back(now());
+      note_damage(
+          fmt::format("its file is damaged ({}); it was set aside as {}, and a new one begun",
+                      std::exchange(damage_, {}), name));
+    }
+    open();
+  } catch (const Error& error) {
+    error_ = error.what();
+  }
+}
+
+void Store::adopt(const Backlog& backlog, const std::vector<Backlog::Queue>& queues) {
+  for (const Backlog::Item& item : backlog.items) {
+    const std::string& id = item.message.id;
+    for (size_t sink = 0; sink < sinks_.size(); ++sink) {
+      if (queues[sink].ids.contains(id) && !changes_.deliveries.contains({sink, id}))
+        enqueue(sink, item);
+    }
+  }
+}
+
+void Store::enqueue(size_t sink, const Backlog::Item& item) {
+  Waiting& waiting =
+      waiting_.try_emplace(item.message.id, Waiting{item, next_order_++}).first->second;
+  if (!waiting.sinks.insert(sink).second) return;
+  arrivals_[sink].push_back(without_pictures(waiting.item.message));
+  spare_stale_ |= item.message.kind == "start";
+}
+
+std::vector<const Store::Waiting*> Store::in_order() const {
+  std::vector<const Waiting*> all;
+  all.reserve(waiting_.size());
+  for (const auto& [id, waiting] : waiting_) all.push_back(&waiting);
+  std::ranges::sort(all, {}, &Waiting::order);
+  return all;
+}
+
+void Store::read_spare() {
+  const fs::path path = options_.store / kSpareName;
+  std::error_code ignored;
+  AtomicFile::remove_leftovers(path);
+  if (!fs::exists(path, ignored)) return;
+  try {
+    const Backlog spare = parse_backlog(read_file(path, kMaxSpareBytes));
+    std::vector<std::string> told_by_the_file;
+    adopt(spare, assign_queues(spare, sinks_, told_by_the_file));
+  } catch (const Error& error) {
+    fs::rename(path, options_.store / "damaged-starts.json", ignored);
+    note_damage(fmt::format("{} is damaged ({}), and was set aside", kSpareName, error.what()));
+  }
+}
+
+void Store::write_spare() {
+  if (!lock_ || sinks_.empty() || !std::exchange(spare_stale_, false)) return;
+  Backlog spare{{}, {queues_.begin(), queues_.begin() + std::ssize(sinks_)}};
+  std::vector<const Waiting*> starts = in_order();
+  std::erase_if(starts, [](const Waiting* each) { return each->item.message.kind != "start"; });
+  for (const Waiting* start : std::span(starts).last(std::min(starts.size(), kSpareStarts))) {
+    spare.items.push_back({without_pictures(start->item.message), start->item.taken});
+    for (const size_t sink : start->sinks) spare.queues[sink].ids.insert(start->item.message.id);
+  }
+  const fs::path path = options_.store / kSpareName;
+  try {
+    if (!starts.empty()) return write_file(path, to_json_text(spare));
+  } catch (const Error&) {
+    spare_stale_ = true;
+  }
+  // An outdated copy would send starts again.
+  std::error_code ignored;
+  fs::remove(path, ignored);
+}
+
+void Store::write_changes() {
+  std::vector<const Waiting*> unqueued;
+  if (changes_.everything) {
+    std::set<std::string> coming;
+    for (const Entry& entry : changes_.entries) {
+      for (const Message& message : entry.messages) coming.insert(message.id);
+    }
+    unqueued = in_order();
+    for (const Waiting* waiting : unqueued) {
+      const auto& [message, taken] = waiting->item;
+      if (!coming.contains(message.id)) file_->insert(message, /*history=*/false);
+      if (taken) file_->mark_taken(message.id);
+    }
+    file_->replace_queues(queues_);
+    for (const auto& [camera, memory] : memories_) changes_.cameras.insert(camera);
+  }
+  for (const Entry& entry : changes_.entries) {
+    for (const Message& message : entry.messages) {
+      file_->insert(message, entry.history);
+      const auto waiting = waiting_.find(message.id);
+      if (waiting != waiting_.end()) unqueued.push_back(&waiting->second);
+    }
+  }
+  for (const Waiting* waiting : unqueued) {
+    for (const size_t sink : waiting->sinks)
+      file_->enqueue(queues_[sink].key, waiting->item.message.id);
+  }
+  for (const auto& [sink, id] : changes_.deliveries) {
+    file_->dequeue(queues_[sink].key, id);
+    file_->mark_taken(id);
+  }
+  for (const auto& [camera, memory] : changes_.damaged_memories)
+    file_->keep_damaged_memory(camera, memory);
+  for (const std::string& camera : changes_.cameras) file_->remember(camera, memories_.at(camera));
+}
+
+void Store::flush() {
+  // Opening, or writing, may be what finds damage.
+  for (int pass = 0; pass < 3; ++pass) {
+    if (!file_ || !damage_.empty() || file_->moved()) reopen();
+    if (damage_.empty() && attempt([&] { file_->transaction([&] { write_changes(); }); })) {
+      if (changes_.everything) {
+        for (auto& [id, waiting] : waiting_) waiting.item.message.jpeg = std::string();
       }
-      database_.run("DELETE FROM unsent WHERE sink = ?", gone);
-    });
+      changes_ = {};
+      error_.clear();
+      written_at_ = now();
+    }
+    if (damage_.empty()) break;
   }
+  // After the file, so that a kill leaves no start whose camera does not remember it.
+  write_spare();
 }
 
 std::map<std::string, std::string> Store::memories() const {
   const std::scoped_lock lock(mutex_);
-  std::map<std::string, std::string> all;
-  database_.each([&](const Statement& row) { all[row.text(0)] = row.text(1); },
-                 "SELECT name, memory FROM cameras");
-  return all;
+  return memories_;
 }
 
-double Store::free_bytes() const {
-  return database_.number(
-      "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size");
-}
-
-double Store::used_bytes() const {
-  return database_.number(
-             "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size") -
-         free_bytes();
-}
-
-void Store::insert(const Entry& entry) {
-  for (const Message& message : entry.messages) {
-    if (database_.number("SELECT 1 FROM messages WHERE id = ?", message.id) > 0) continue;
-    // The last room is for the alerts themselves, and past the limit only a start has a picture.
-    const bool room = !(cramped_ && free_bytes() < kReserveBytes / 2) &&
-                      (message.kind == "start" || used_bytes() < options_.max_megabytes * 1e6);
-    database_.run("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", message.id,
-                  message.kind, message.camera, message.event, message.summary, message.json,
-                  wall_seconds(), Blob{room ? std::string_view(message.jpeg) : ""});
-    for (const auto& [time, jpeg] : message.stills) {
-      if (cramped_ || jpeg.empty() || used_bytes() > options_.max_megabytes * 1e6) break;
-      database_.run("INSERT INTO stills SELECT number, ?, ? FROM messages WHERE id = ?", time,
-                    Blob{jpeg}, message.id);
-    }
-    if (entry.history) continue;
-    for (const std::string& sink : sinks_) {
-      database_.run("INSERT INTO unsent SELECT ?, number FROM messages WHERE id = ?", sink,
-                    message.id);
-    }
-  }
-  if (!entry.camera.empty())
-    database_.run("INSERT OR REPLACE INTO cameras VALUES (?, ?)", entry.camera, entry.memory);
-}
-
-void Store::flush() {
-  if (unwritten_.empty() && unrecorded_.empty()) return;
-  const bool written = attempt([&] {
-    database_.transaction([&] {
-      for (const Entry& entry : unwritten_) insert(entry);
-      for (const auto& [sink, id] : unrecorded_) {
-        database_.run(
-            "DELETE FROM unsent WHERE sink = ? AND number = (SELECT number FROM messages WHERE id "
-            "= ?)",
-            sink, id);
-      }
-    });
-  });
-  if (!written) return;
-  unwritten_.clear();
-  unrecorded_.clear();
-  error_.clear();
+void Store::set_memory_aside(const std::string& camera, const std::string& cause) {
+  const std::scoped_lock lock(mutex_);
+  changes_.damaged_memories.insert(memories_.extract(camera));
+  changes_.cameras.erase(camera);
+  note_damage(fmt::format(
+      "what {} remembers is damaged ({}); it was set aside, and an open event will alert again",
+      camera, cause));
+  flush();
 }
 
 void Store::write(Entry entry) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(unwritten_, [&](const Entry& old) {
-    return old.messages.empty() && old.camera == entry.camera;
+  if (!entry.camera.empty()) {
+    memories_[entry.camera] = std::exchange(entry.memory, {});
+    changes_.cameras.insert(entry.camera);
+  }
+  // Frames that are searched again after a restart give the same messages.
+  std::erase_if(entry.messages, [&](const Message& message) {
+    bool known = waiting_.contains(message.id);
+    attempt([&] { known = known || file_->has(message.id); });
+    return known;
   });
-  if (unwritten_.size() > kPicturesInMemory) {
-    for (Message& message : entry.messages) {
-      message.jpeg = {};
-      message.stills = {};
-    }
+  for (Message& message : entry.messages) {
+    if (changes_.entries.size() > kPicturesInMemory) message = without_pictures(message);
+    for (size_t sink = 0; sink < sinks_.size() && !entry.history; ++sink)
+      enqueue(sink, {without_pictures(message)});
   }
-  const bool pictured = !entry.messages.empty();
-  unwritten_.push_back(std::move(entry));
+  const bool any = !entry.messages.empty();
+  if (any) changes_.entries.push_back(std::move(entry));
   flush();
-  if (pictured) attempt([&] { reserve(); });
+  if (any) attempt([&] { file_->reserve(); });
 }
 
-// Free pages in the file, and the length of the log, are space that no other program can take.
-void Store::reserve() {
-  if (free_bytes() >= kReserveBytes * 3 / 4) return;
-  std::error_code error;
-  cramped_ = static_cast<double>(fs::space(options_.store, error).available) < 3 * kReserveBytes;
-  if (cramped_) return;
-  database_.transaction(
-      [&] { database_.run("INSERT INTO reserve VALUES (zeroblob(?))", kReserveBytes); });
-  database_.run("DELETE FROM reserve");
-  database_.run("PRAGMA wal_checkpoint(RESTART)");
-}
-
-// A start stays as long as its event is open.
-void Store::prune() {
-  const double too_old = wall_seconds() - options_.keep_days * 86400;
-  const double limit = options_.max_megabytes * 1e6;
-  constexpr auto kRemove =
-      "DELETE FROM messages WHERE number IN (SELECT number FROM messages m WHERE stored < ? AND "
-      "number NOT IN (SELECT number FROM unsent) AND (kind != 'start' OR NOT EXISTS (SELECT 1 FROM "
-      "cameras WHERE name = m.camera AND instr(memory, m.event))) ORDER BY number LIMIT ?) "
-      "RETURNING 1";
-  while (database_.number(kRemove, too_old, 100) > 0) {
-  }
-  while (used_bytes() > limit && database_.number(kRemove, HUGE_VAL, 4) > 0) {
-  }
+void Store::save() {
+  const std::scoped_lock lock(mutex_);
+  flush();
 }
 
 void Store::tidy() {
   const std::scoped_lock lock(mutex_);
-  attempt([&] { prune(); });
-  attempt([&] { reserve(); });
+  const auto unwell = [&] { return !file_ || !error_.empty() || file_->moved(); };
+  // The hourly write records the clock.
+  if (unwell() || changes_.everything || spare_stale_ || now() > written_at_ + kHourSeconds)
+    flush();
+  // Until the queues are written, the file does not say all that waits.
+  if (!changes_.everything) attempt([&] { file_->prune(); });
+  attempt([&] { file_->reserve(); });
+  if (unwell()) flush();
+}
+
+std::vector<Message> Store::take_arrivals(size_t sink) {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(arrivals_[sink], {});
+}
+
+void Store::delivered(size_t sink, const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  Waiting& waiting = waiting_.at(id);
+  waiting.item.taken = true;
+  waiting.sinks.erase(sink);
+  spare_stale_ |= waiting.item.message.kind == "start";
+  if (waiting.sinks.empty()) waiting_.erase(id);
+  changes_.deliveries.emplace(sink, id);
   flush();
-}
-
-std::optional<Message> Store::next_for(const std::string& sink) const {
-  const std::scoped_lock lock(mutex_);
-  const auto due = [&](const std::string& id) {
-    const auto aside = aside_.find({sink, id});
-    return !unrecorded_.contains({sink, id}) &&
-           (aside == aside_.end() || aside->second <= steady_seconds());
-  };
-  std::optional<Message> next;
-  const auto skipped = static_cast<double>(unrecorded_.size() + aside_.size());
-  attempt([&] {
-    database_.each(
-        [&](const Statement& row) {
-          if (next || !due(row.text(0))) return;
-          database_.each(
-              [&](const Statement& whole) { next = to_message(whole); },
-              "SELECT id, kind, camera, event, summary, json, jpeg FROM messages WHERE id = ?",
-              row.text(0));
-        },
-        "SELECT id FROM unsent JOIN messages USING (number) WHERE sink = ? ORDER BY number LIMIT ?",
-        sink, skipped + 1);
-  });
-  for (const Entry& entry : unwritten_) {
-    for (const Message& message : entry.messages) {
-      if (!next && !entry.history && due(message.id)) next = message;
-    }
-  }
-  return next;
-}
-
-void Store::delivered(const std::string& sink, const std::string& id) {
-  const std::scoped_lock lock(mutex_);
-  unrecorded_.emplace(sink, id);
-  aside_.erase({sink, id});
-  flush();
-}
-
-void Store::refused(const std::string& sink, const std::string& id) {
-  const std::scoped_lock lock(mutex_);
-  aside_[{sink, id}] = steady_seconds() + kAsideSeconds;
 }
 
 std::optional<Message> Store::without_opinion() const {
   const std::scoped_lock lock(mutex_);
   std::optional<Message> found;
-  if (!unwritten_.empty()) return found;  // an opinion may be among them
-  attempt([&] {
-    database_.each(
-        [&](const Statement& row) { found = to_message(row); },
-        "SELECT id, kind, camera, event, summary, json, jpeg FROM messages m WHERE kind = 'start' "
-        "AND NOT EXISTS (SELECT 1 FROM messages WHERE event = m.event AND kind IN ('opinion', "
-        "'end')) AND length(jpeg) > 0 ORDER BY number DESC LIMIT 1");
-  });
+  // An opinion may be among what is not written.
+  if (changes_.entries.empty()) attempt([&] { found = file_->without_opinion(); });
   return found;
 }
 
 std::vector<StoredEvent> Store::recent_events(int count) const {
   const std::scoped_lock lock(mutex_);
   std::vector<StoredEvent> events;
-  for (const Entry& entry : unwritten_) {
+  attempt([&] { events = file_->recent_events(count); });
+  for (const Entry& entry : changes_.entries) {
     for (const Message& message : entry.messages) {
-      if (message.kind == "start") events.insert(events.begin(), {message, false, false, {}});
+      if (message.kind != "start") continue;
+      events.insert(events.begin(), {without_pictures(message), !message.jpeg.empty(), false, {}});
     }
   }
-  attempt([&] {
-    database_.each(
-        [&](const Statement& row) {
-          events.push_back({to_message(row), row.number(7) > 0, row.number(8) > 0, row.text(9)});
-        },
-        "SELECT id, kind, camera, event, summary, json, NULL, length(jpeg), (SELECT 1 FROM "
-        "messages WHERE "
-        "event = m.event AND kind = 'end'), (SELECT summary FROM messages WHERE event = m.event "
-        "AND "
-        "kind = 'opinion') FROM messages m WHERE kind = 'start' ORDER BY number DESC LIMIT ?",
-        count);
-  });
   return events;
 }
 
 std::string Store::picture(const std::string& id) const {
   const std::scoped_lock lock(mutex_);
-  std::string jpeg;
-  attempt([&] {
-    database_.each([&](const Statement& row) { jpeg = row.text(0); },
-                   "SELECT jpeg FROM messages WHERE id = ?", id);
-  });
+  for (const Entry& entry : changes_.entries) {
+    const auto found = std::ranges::find(entry.messages, id, &Message::id);
+    if (found != entry.messages.end()) return found->jpeg;
+  }
+  const auto waiting = waiting_.find(id);
+  std::string jpeg = waiting == waiting_.end() ? "" : waiting->second.item.message.jpeg;
+  if (jpeg.empty()) attempt([&] { jpeg = file_->picture(id); });
   return jpeg;
 }
 
 void Store::report(WatchStatus& status) const {
   const std::scoped_lock lock(mutex_);
-  for (const Entry& entry : unwritten_) status.unstored += std::ssize(entry.messages);
-  attempt([&] {
-    status.store_bytes = static_cast<int64_t>(used_bytes());
-    for (SinkStatus& sink : status.sinks) {
-      sink.waiting = static_cast<int64_t>(database_.number(
-                         "SELECT count(*) FROM unsent WHERE sink = ?", sink.name)) +
-                     status.unstored - std::ranges::count(unrecorded_, sink.name, &Delivery::first);
-    }
-  });
-  status.store_error = error_.empty() && cramped_ ? "the disk is nearly full" : error_;
-}
-
-void read_messages(const fs::path& store, const std::function<void(const Message&)>& use) {
-  naming(file_in(store), [&] {
-    const Database database(file_in(store), SQLITE_OPEN_READONLY);
-    if (version_of(database) == 0) fail("it is not a watcher's store");
-    const auto give = [&](const Statement& row) {
-      Message message = to_message(row);
-      database.each(
-          [&](const Statement& still) {
-            message.stills.push_back({still.number(0), still.text(1)});
-          },
-          "SELECT time, jpeg FROM stills WHERE number = ? ORDER BY time", row.number(7));
-      use(message);
-    };
-    database.each(give,
-                  "SELECT id, kind, camera, event, summary, json, jpeg, number FROM messages ORDER "
-                  "BY number");
-  });
+  for (const Entry& entry : changes_.entries) status.unstored += std::ssize(entry.messages);
+  attempt([&] { status.store_bytes = static_cast<int64_t>(file_->used_bytes()); });
+  const bool cramped = error_.empty() && file_ && file_->cramped();
+  status.store_error = cramped ? "the disk is nearly full" : remove_secrets(error_);
+  status.store_notices = notices_;
+  status.store_damage = damage_count_;
 }
 
 }  // namespace firesight

@@ -3,13 +3,15 @@
 
 #include <deque>
 #include <map>
-#include <set>
+#include <mutex>
 
 #include "core/folder_lock.hpp"
-#include "firesight/watcher.hpp"
-#include "watch/database.hpp"
+#include "core/wait.hpp"
+#include "watch/backlog.hpp"
 
 namespace firesight {
+
+class StoreFile;
 
 /// What is written together or not at all.
 struct Entry {
@@ -27,54 +29,96 @@ struct StoredEvent {
   std::string opinion;
 };
 
-/// Any thread may call. Once it is open, nothing throws for a failing disk: entries then wait in
-/// memory, are sent from there, and are written when that is possible again.
-class Store {
+struct StoreSettings {
+  std::function<double()> steady = steady_seconds, wall = wall_seconds;
+  double reserve_bytes = 8 << 20;  ///< Kept free in the file, and as much again in its log.
+};
+
+/// Any thread may call, and only the constructor throws. The text of all that waits is also held in
+/// memory. So sending goes on whatever happens to the file, and a file that is damaged or removed
+/// is made anew. Starts that wait have a second copy on disk, for damage while no watcher runs.
+/// A sink is given by its index.
+class FIRESIGHT_API Store {
  public:
-  Store(const WatchOptions& options, std::vector<std::string> sinks);
+  /// Throws Error if the folder cannot be made, is in use, or is from a newer release.
+  Store(WatchOptions options, std::vector<AlertSink> sinks, StoreSettings settings = {});
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store();
+
+  [[nodiscard]] double now() const { return settings_.steady(); }
 
   [[nodiscard]] std::map<std::string, std::string> memories() const;
+  /// For a memory that cannot be read.
+  void set_memory_aside(const std::string& camera, const std::string& cause);
   void write(Entry entry);
-  /// Applies the retention, and keeps room in the file for when the disk fills.
+  /// Writes what is not written yet, to a new file if need be.
+  void save();
+  /// Saves, applies the retention, and keeps room in the file for when the disk fills.
   void tidy();
 
-  /// The oldest message that the sink is due.
-  [[nodiscard]] std::optional<Message> next_for(const std::string& sink) const;
-  void delivered(const std::string& sink, const std::string& id);
-  /// Sets it aside for an hour, or until the next start.
-  void refused(const std::string& sink, const std::string& id);
+  /// What has joined the sink's queue since the last call, oldest first and without pictures.
+  [[nodiscard]] std::vector<Message> take_arrivals(size_t sink);
+  void delivered(size_t sink, const std::string& id);
 
   /// The start of the newest open event that has a picture and no opinion.
   [[nodiscard]] std::optional<Message> without_opinion() const;
   [[nodiscard]] std::vector<StoredEvent> recent_events(int count) const;
   [[nodiscard]] std::string picture(const std::string& id) const;
-  /// Fills in the store's own figures, and what waits for each sink.
+  /// Fills in the store's own figures.
   void report(WatchStatus& status) const;
 
  private:
-  using Delivery = std::pair<std::string, std::string>;  ///< A sink and a message's id.
+  struct Waiting {
+    Backlog::Item item;  ///< It has a picture only while that is moved to a new file.
+    int64_t order = 0;
+    std::set<size_t> sinks{};
+  };
+  /// What the file does not have yet.
+  struct Changes {
+    std::deque<Entry> entries;
+    std::set<std::pair<size_t, std::string>> deliveries;
+    std::set<std::string> cameras;
+    std::map<std::string, std::string> damaged_memories;
+    bool everything = false;  ///< The file has just been opened.
+  };
 
   void open();
+  void close();
+  void reopen();
+  void adopt(const Backlog& backlog, const std::vector<Backlog::Queue>& queues);
+  void enqueue(size_t sink, const Backlog::Item& item);
+  [[nodiscard]] std::vector<const Waiting*> in_order() const;
   void flush();
-  void insert(const Entry& entry);
-  void prune();
-  void reserve();
-  [[nodiscard]] double free_bytes() const;
-  [[nodiscard]] double used_bytes() const;
-  /// Runs `work` and notes why it failed, if it did.
+  void write_changes();
+  void read_spare();
+  void write_spare();
+  void note_damage(const std::string& notice);
+  /// Runs `work` if the file is open, and notes why it failed, if it did.
   template <class Work>
   bool attempt(const Work& work) const;
 
-  WatchOptions options_;
-  std::vector<std::string> sinks_;
-  FolderLock lock_;
-  Database database_;
+  const WatchOptions options_;
+  const std::vector<AlertSink> sinks_;
+  const StoreSettings settings_;
   mutable std::mutex mutex_;
+  std::optional<FolderLock> lock_;
+  std::unique_ptr<StoreFile> file_;
+
+  std::map<std::string, Waiting> waiting_;  ///< By id.
+  int64_t next_order_ = 0;
+  std::vector<Backlog::Queue> queues_;  ///< The sinks', without their ids, and then parked ones.
+  std::vector<std::vector<Message>> arrivals_;
+  std::map<std::string, std::string> memories_;
+  Changes changes_;
+  bool spare_stale_ = true;
+  double written_at_ = 0;
+
   mutable std::string error_;
-  bool cramped_ = false;  ///< The disk is full.
-  std::deque<Entry> unwritten_;
-  std::set<Delivery> unrecorded_;     ///< Delivered, which the file does not say yet.
-  std::map<Delivery, double> aside_;  ///< Refused, and when to try again.
+  mutable std::string damage_;  ///< Found in the file, which is not yet set aside.
+  std::deque<double> set_aside_at_;
+  std::vector<std::string> notices_;
+  int64_t damage_count_ = 0;
 };
 
 }  // namespace firesight

@@ -13,19 +13,22 @@ constexpr double kTickSeconds = 0.1;
 constexpr double kTidySeconds = 5;
 
 template <class Named>
-std::vector<std::string> names_of(const std::vector<Named>& all, const char* what) {
+void check_names(const std::vector<Named>& all, const char* what) {
   std::set<std::string> names;
   for (const Named& each : all) {
     if (!names.insert(each.name).second)
       fail<UsageError>("two {} are called \"{}\"", what, each.name);
   }
-  return {names.begin(), names.end()};
 }
 
 }  // namespace
 
 void WatchOptions::check() const {
   if (!listen.empty()) static_cast<void>(Address(listen));
+  for (const std::string& host : allowed_hosts) {
+    if (host.empty() || host.find_first_of(":/*@ ") != std::string::npos)
+      fail<UsageError>("allowed_hosts takes names alone, as in \"fire.example.org\"");
+  }
   check_range("keep_days", keep_days, 0, 36500);
   check_range("max_megabytes", max_megabytes, 1, 1e9);
   check_range("blind_seconds", blind_seconds, 0, 1e9);
@@ -38,7 +41,7 @@ class Watcher::State {
       : detector_(std::move(detector)),
         services_(std::move(services)),
         plan_(detector_->info().threads, std::ssize(cameras)),
-        store_(options, names_of(services_.sinks, "sinks")),
+        store_(options, services_.sinks),
         shared_{*detector_,
                 services_,
                 views_,
@@ -49,13 +52,14 @@ class Watcher::State {
     const std::map<std::string, std::string> memories = store_.memories();
     for (Camera& camera : cameras) {
       const auto known = memories.find(camera.name);
-      stations_.emplace_back(std::move(camera),
-                             known == memories.end() ? Memory{} : to_memory(known->second),
-                             shared_);
+      if (known == memories.end() || !resume(camera, known->second))
+        stations_.emplace_back(std::move(camera), Memory{}, shared_);
     }
-    for (const AlertSink& sink : services_.sinks) couriers_.emplace_back(sink, store_, bell_);
+    for (const AlertSink& sink : services_.sinks)
+      couriers_.emplace_back(sink, store_, couriers_.size());
     if (!options.listen.empty())
-      server_.emplace(Address(options.listen), store_, [this] { return status(); });
+      server_.emplace(Address(options.listen), options.allowed_hosts, store_,
+                      [this] { return status(); });
   }
 
   void run(const std::stop_token& stop, const WatchCallbacks& callbacks, bool once) {
@@ -109,6 +113,7 @@ class Watcher::State {
       for (std::jthread& thread : threads_) thread.request_stop();
       threads_.clear();
       for (Station& station : state_.stations_) station.save();
+      state_.store_.save();
     }
 
    private:
@@ -119,6 +124,17 @@ class Watcher::State {
     State& state_;
     std::vector<std::jthread> threads_;
   };
+
+  /// Adds the camera with what it remembers. False if that is damaged.
+  bool resume(const Camera& camera, const std::string& memory) {
+    try {
+      stations_.emplace_back(camera, to_memory(memory), shared_);
+      return true;
+    } catch (const std::exception& error) {
+      store_.set_memory_aside(camera.name, error.what());
+      return false;
+    }
+  }
 
   void queue(Station& station) {
     const std::scoped_lock lock(mutex_);
@@ -141,6 +157,7 @@ class Watcher::State {
     const std::vector<Message> messages = entry.messages;
     store_.write(std::move(entry));
     if (messages.empty()) return;
+    for (Courier& courier : couriers_) courier.wake();
     bell_.ring();
     const std::scoped_lock lock(mutex_);
     news_.insert(news_.end(), messages.begin(), messages.end());
@@ -186,8 +203,10 @@ class Watcher::State {
 Watcher::Watcher(std::shared_ptr<const Detector> detector, std::vector<Camera> cameras,
                  const WatchOptions& options, WatchServices services) {
   options.check();
-  if (!detector || names_of(cameras, "cameras").empty())
-    fail<UsageError>("a watcher needs a detector and a camera");
+  check_names(cameras, "cameras");
+  check_names(services.sinks, "sinks");
+  for (const AlertSink& sink : services.sinks) check_range("parallel", sink.parallel, 1, 1000);
+  if (!detector || cameras.empty()) fail<UsageError>("a watcher needs a detector and a camera");
   for (const Camera& camera : cameras) {
     camera.check();
     if (!camera.source) fail<UsageError>("the camera \"{}\" has no source", camera.name);

@@ -66,6 +66,8 @@ TEST_CASE("messages are stored before they are sent, and wait for a sink across 
                        return Receipt{};
                      }};
   Watcher(detector, films(8), options, {{up}}).run();
+  std::ranges::stable_partition(stored,
+                                [](const std::string& id) { return id.ends_with("start"); });
   CHECK(sent == stored);
 }
 

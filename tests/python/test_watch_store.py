@@ -65,20 +65,18 @@ def test_kills_and_a_bad_receiver_lose_nothing_and_split_no_fire(site, tmp_path,
     assert starts(site.received) == names
 
 
-def test_retry_after_is_kept_and_a_refused_message_holds_up_no_other(site, tmp_path):
+def test_starts_are_tried_again_whatever_the_answer(site, tmp_path):
     answers = iter([429, 500, 400])
     site.answer = lambda body: next(answers, 200)
     cameras = [site.camera(name, "fire") for name in "ab"]
     config = toml(tmp_path / "c.toml", cameras, webhook=site.webhook)
-    with watching(config) as watcher:
-        until(lambda: len(site.received) == 1 and watcher.status().webhooks[0].waiting == 1)
-    assert site.tries[1][0] - site.tries[0][0] >= 1
     with watching(config):
         until(lambda: starts(site.received) == ["a", "b"])
 
 
-def test_a_receiver_that_finds_the_picture_too_large_gets_the_alert_without(site, tmp_path):
-    site.answer = lambda body: 413 if "picture" in body else 200
+@pytest.mark.parametrize("status", [413, 403, 502, 0])
+def test_a_receiver_that_fails_on_the_picture_gets_the_alert_without(site, tmp_path, status):
+    site.answer = lambda body: status if "picture" in body else 200
     with watching(toml(tmp_path / "c.toml", [site.camera("a", "fire")], webhook=site.webhook)):
         until(lambda: site.kinds() == ["start"])
 
@@ -169,10 +167,13 @@ def test_a_store_has_one_watcher_and_a_version(site, tmp_path):
     ):
         fs.Watcher(config, RedSquares())
     with contextlib.closing(sqlite3.connect(file := watcher.store / "alerts.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(fs.Error, match=r"alerts\.sqlite: it is from a newer firesight"):
         fs.Watcher(config, RedSquares())
     file.write_text("not a database, but someone's notes" * 9)
-    with pytest.raises(fs.Error, match=r"alerts\.sqlite: file is not a database"):
-        fs.Watcher(config, RedSquares())
-    assert file.read_text().startswith("not a database")
+    with fs.Watcher(config, RedSquares()) as watcher:
+        (notice,) = watcher.status().store_notices
+    assert "set aside as damaged-1.sqlite" in notice
+    assert (
+        file.with_name("damaged-1.sqlite").read_text() == "not a database, but someone's notes" * 9
+    )

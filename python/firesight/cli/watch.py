@@ -5,6 +5,7 @@ import contextlib
 import json
 import math
 import resource
+import signal
 import time
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from firesight.cli import hardware
 from firesight.cli.text import count, printable
 from firesight.detector import load_detector
 from firesight.watch import CameraStatus, Message, Watcher, WatchStatus, read_messages
+
+_NO_RECEIVER = "it has no [[webhook]], so alerts would reach nobody"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +36,8 @@ def run(options: argparse.Namespace) -> int:
 
     config = WatchConfig(options.config)
     cameras = count(len(config.cameras), "camera")
+    if (options.check or options.test_webhooks) and not config.webhook_count:
+        raise _core.UsageError(f"{options.config}: {_NO_RECEIVER}")
     if options.check:
         print(printable(f"{options.config}: {cameras}, no fault found."))
         return 0
@@ -40,22 +45,28 @@ def run(options: argparse.Namespace) -> int:
         return _tell_tests(config.try_webhooks())
     if options.export:
         return _export(config.store, Path(options.export))
-    # Each camera that is being read takes a few files, and hundreds may stall at once.
+    # With more files, fewer cameras wait for their turn when hundreds stall at once.
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    log = _StatusLog()
+    signal.signal(signal.SIGHUP, log.note_hangup)
     detector = load_detector(options.model or config.model or None, **hardware.settings(options))
-    with Watcher(options.config, detector) as watcher:
+    with Watcher(config, detector) as watcher:
         page = f" Status: {watcher.url}" if watcher.url else ""
-        _say(f"Watching {cameras}. Store: {watcher.store}.{page}")
         # Being stopped is how a watch ends.
         with contextlib.suppress(KeyboardInterrupt):
+            _say(f"Watching {cameras}. Store: {watcher.store}.{page}")
+            if not config.webhook_count:
+                _say(f"{options.config}: {_NO_RECEIVER}")
+            log.report(watcher.status())
             watcher.run(
                 seconds=options.seconds,
                 once=options.once,
                 on_message=_tell,
                 on_state=None if options.quiet else _change,
-                on_status=_Faults().report,
+                on_status=log.report,
             )
         status = watcher.status()
+    log.report(status)
     unsent = sum(hook.waiting for hook in status.webhooks)
     _say(f"Stopped. Deliveries that wait for the next start: {unsent}.")
     unread = any(each.errors and each.state == "ended" for each in status.cameras.values())
@@ -77,26 +88,42 @@ def _change(camera: CameraStatus) -> None:
     _say(f"{camera.name} is {camera.state}" + (f": {camera.cause}" if camera.cause else ""))
 
 
-class _Faults:
-    """Says when the store or a webhook starts or stops failing."""
+class _StatusLog:
+    """Says when the store or a webhook starts or stops failing, and what the store set aside."""
 
     def __init__(self) -> None:
-        self._causes: dict[str, str] = {}
+        self._faults: dict[str, str] = {}
+        self._notices = 0
+        self._hung_up = False
+
+    def note_hangup(self, *_: object) -> None:
+        """A signal's handler may interrupt a print, so it does not print itself."""
+        self._hung_up = True
 
     def report(self, status: WatchStatus) -> None:
+        if self._hung_up:
+            self._hung_up = False
+            _say("Got SIGHUP, and still watching. To read the file again, restart the watcher.")
+        for notice in status.store_notices[self._notices :]:
+            _say(f"the store: {notice}")
+        self._notices = len(status.store_notices)
         causes = {"the store": status.store_error} | {h.name: h.cause for h in status.webhooks}
         for name, cause in causes.items():
-            if cause != self._causes.get(name, ""):
+            fault = cause.partition(": ")[0]  # a receiver's explanation may differ on every try
+            if fault != self._faults.get(name, ""):
                 _say(f"{name} fails: {cause}" if cause else f"{name} works again")
-        self._causes = causes
+            self._faults[name] = fault
 
 
-def _tell_tests(causes: dict[str, str]) -> int:
-    if not causes:
-        raise _core.UsageError("the file has no [[webhook]], so alerts would reach nobody")
-    for name, cause in causes.items():
-        print(printable(f"{name} fails: {cause}" if cause else f"{name} took the test message"))
-    return int(any(causes.values()))
+def _tell_tests(results: dict[str, tuple[bool, str]]) -> int:
+    for name, (taken, cause) in results.items():
+        if not taken:
+            print(printable(f"{name} fails: {cause}"))
+        elif cause:
+            print(printable(f"{name} took the test message only without its picture: {cause}"))
+        else:
+            print(printable(f"{name} took the test message"))
+    return 0 if all(taken for taken, _ in results.values()) else 1
 
 
 def _export(store: Path, folder: Path) -> int:

@@ -1,61 +1,25 @@
-// Joins the watcher to decoding, drawing and HTTP.
-#include "core/json.hpp"
+// Joins the watcher to decoding, drawing and a language model.
 #include "firesight/chat.hpp"
 #include "firesight/draw.hpp"
-#include "firesight/http.hpp"
 #include "firesight/image_io.hpp"
+#include "firesight/url.hpp"
+#include "pipeline/watching/read_slots.hpp"
 #include "pipeline/watching/sources.hpp"
 
 namespace firesight {
 namespace {
 
-constexpr int kEvidenceSide = 1600;
-
-Receipt to_receipt(const HttpResponse& response) {
-  const int status = response.status;
-  if (status / 100 == 2) return {};
-  // The rest is about the receiver or its address, which someone may put right.
-  const bool this_message = status == 400 || status == 409 || status == 413 || status == 422;
-  return {this_message ? Receipt::Kind::kRefused : Receipt::Kind::kLater,
-          fmt::format("the receiver answered HTTP {}", status),
-          response.retry_after_seconds.value_or(0)};
-}
+constexpr int kPictureSide = 1600;
 
 }  // namespace
-
-AlertSink webhook(const WebhookConfig& config) {
-  return {config.name, [config](const Message& message, const std::stop_token& stop) {
-            std::vector<std::string> headers{"Idempotency-Key: " + message.id};
-            if (!config.token.empty()) headers.push_back("Authorization: Bearer " + config.token);
-            const auto post = [&](const std::string& body) {
-              return http_post(config.url, body, headers, {config.timeout_seconds, stop});
-            };
-            if (config.picture && !message.jpeg.empty()) {
-              Json body = parse_json(message.json);
-              body["picture"] = *jpeg_data_url(message.jpeg);
-              const HttpResponse response = post(dump_json(body));
-              if (response.status != 413) return to_receipt(response);  // else it is too large
-            }
-            return to_receipt(post(message.json));
-          }};
-}
-
-Receipt try_webhook(const WebhookConfig& config) {
-  Message message = test_message();
-  message.jpeg =
-      encode_thumbnail(render_scene(kSceneSize, 0, /*smoke=*/false).image, kEvidenceSide);
-  try {
-    return webhook(config).send(message, {});
-  } catch (const Error& error) {
-    return {Receipt::Kind::kLater, error.what()};
-  }
-}
 
 std::unique_ptr<Watcher> make_watcher(std::shared_ptr<const Detector> detector,
                                       const WatchConfig& config) {
   std::vector<Camera> cameras;
-  for (const auto& [camera, source] : config.cameras)
-    cameras.emplace_back(camera).source = open_source(source, camera);
+  for (const auto& [camera, source] : config.cameras) {
+    const std::shared_ptr<FrameSource> opened = open_source(source, camera);
+    cameras.emplace_back(camera).source = is_url(source) ? with_read_slots(opened) : opened;
+  }
   WatchServices services;
   std::ranges::transform(config.webhooks, std::back_inserter(services.sinks), webhook);
   services.evidence = [detector](const ImageView& frame, Detections boxes) {
@@ -65,7 +29,7 @@ std::unique_ptr<Watcher> make_watcher(std::shared_ptr<const Detector> detector,
       box = {box.x1 - margin, box.y1 - margin, box.x2 + margin, box.y2 + margin};
     Image canvas(frame);
     draw(canvas, boxes, detector->class_names());
-    return encode_thumbnail(canvas, kEvidenceSide);
+    return encode_thumbnail(canvas, kPictureSide);
   };
   if (const auto& opinion = config.second_opinion) {
     const Endpoint endpoint{.url = opinion->url,
