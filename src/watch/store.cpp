@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "firesight/file.hpp"
+#include "firesight/output.hpp"
 #include "firesight/secrets.hpp"
 #include "watch/store_file.hpp"
 
@@ -174,6 +174,7 @@ void Store::write_spare() {
   }
   const fs::path path = options_.store / kSpareName;
   try {
+    const AllowOverwrite ours(path);  // also in a store that was copied here
     if (!starts.empty()) return write_file(path, to_json_text(spare));
   } catch (const Error&) {
     spare_stale_ = true;

@@ -52,8 +52,11 @@ class Watcher::State {
     const std::map<std::string, std::string> memories = store_.memories();
     for (Camera& camera : cameras) {
       const auto known = memories.find(camera.name);
-      if (known == memories.end() || !resume(camera, known->second))
+      if (known == memories.end()) {
         stations_.emplace_back(std::move(camera), Memory{}, shared_);
+      } else {
+        resume(camera, known->second);
+      }
     }
     for (const AlertSink& sink : services_.sinks)
       couriers_.emplace_back(sink, store_, couriers_.size());
@@ -125,14 +128,13 @@ class Watcher::State {
     std::vector<std::jthread> threads_;
   };
 
-  /// Adds the camera with what it remembers. False if that is damaged.
-  bool resume(const Camera& camera, const std::string& memory) {
+  void resume(const Camera& camera, const std::string& memory) {
     try {
       stations_.emplace_back(camera, to_memory(memory), shared_);
-      return true;
     } catch (const std::exception& error) {
+      // If this throws too, the camera's settings are at fault and not its memory.
+      stations_.emplace_back(camera, Memory{}, shared_);
       store_.set_memory_aside(camera.name, error.what());
-      return false;
     }
   }
 
