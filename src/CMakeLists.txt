@@ -50,11 +50,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 if(FIRESIGHT_MEDIA)
-  find_package(TIFF 4.5 REQUIRED)
   add_component(media PUBLIC firesight_core
     PRIVATE opencv_core opencv_imgproc opencv_imgcodecs JPEG::JPEG TIFF::TIFF PkgConfig::FFmpeg)
   add_component(net PUBLIC firesight_core
-    PRIVATE CURL::libcurl nlohmann_json::nlohmann_json plain::yaml-cpp)
+    PRIVATE CURL::libcurl OpenSSL::SSL nlohmann_json::nlohmann_json plain::yaml-cpp)
   add_component(watch PUBLIC firesight_core PRIVATE SQLite::SQLite3 PkgConfig::httplib
     PkgConfig::toml plain::pugixml nlohmann_json::nlohmann_json ZLIB::ZLIB)
   add_component(pipeline PUBLIC firesight_media firesight_net firesight_watch
