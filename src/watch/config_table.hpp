@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "firesight/url.hpp"
+#include "watch/config_text.hpp"
 
 namespace firesight {
 
@@ -25,28 +26,6 @@ void check_at(const toml::node& node, const Check& check) {
   } catch (const UsageError& error) {
     fail_at(node.source(), "{}", error.what());
   }
-}
-
-inline std::string percent_encoded(std::string_view text, std::string_view special) {
-  std::string result;
-  for (const char c : text)
-    result +=
-        special.find(c) == std::string::npos ? std::string(1, c) : fmt::format("%{:02X}", int{c});
-  return result;
-}
-
-/// People type passwords as they are, so a login runs to the last '@', unless the URL begins with
-/// a plain host and port.
-inline void encode_login(std::string& url) {
-  const size_t at = url.rfind('@');
-  if (!is_url(url) || at == std::string::npos) return;
-  const size_t host = url.find("://") + 3;
-  const std::string first = url.substr(host, url.find_first_of("/?#", host) - host);
-  const size_t colon = first.rfind(':');
-  const bool no_password =
-      colon == std::string::npos || parse_number(first.substr(colon + 1)) || first.ends_with(']');
-  if (no_password && host + first.size() < at) return;
-  url.replace(host, at - host, percent_encoded(url.substr(host, at - host), "@/?# "));
 }
 
 /// A table whose every key must be read.
@@ -71,23 +50,7 @@ class Table {
   /// Text in which ${NAME} stands for an environment variable.
   void read_expanded(const char* key, std::string& text, const std::function<void()>& check = {}) {
     read(key, text, [&] {
-      text = std::string(trim(text));
-      encode_login(text);
-      for (size_t at = 0; (at = text.find("${", at)) != std::string::npos;) {
-        const size_t end = text.find('}', at);
-        const char* value = end == std::string::npos
-                                ? nullptr
-                                : std::getenv(text.substr(at + 2, end - at - 2).c_str());
-        if (value == nullptr)
-          fail<UsageError>("{} names an environment variable that is not set", key);
-        const bool in_login =
-            is_url(text) && text.find('@', at) < text.find('/', text.find("://") + 3);
-        const std::string own = percent_encoded(trim(value), in_login ? "%@/?#: " : "");
-        text.replace(at, end + 1 - at, own);
-        at += own.size();
-      }
-      if (text.find_first_of("\r\n") != std::string::npos)
-        fail<UsageError>("{} must be one line", key);
+      text = expand_setting(key, text);
       if (check) check();
     });
   }
