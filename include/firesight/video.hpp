@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -17,16 +18,31 @@ namespace firesight {
 
 struct VideoFrame {
   int64_t index = 0;
-  double seconds = 0;  ///< From the first frame, by the video's own timestamps.
-  Image image;         ///< Upright. Empty where `error` is set.
-  std::string error;   ///< Set for a damaged frame and for those that are built on it.
+  /// From the first frame, by the video's own timestamps. It increases from one good frame to the
+  /// next, also where those start again or leap.
+  double seconds = 0;
+  Image image;        ///< As a player shows it: upright, and in sRGB. Empty where `error` is set.
+  std::string error;  ///< Set for a damaged frame and for those that are built on it.
 };
 
-/// Errors give the cause, but not the source, whose URL may hold a password.
+/// The way to a video, where another library goes a part of it. `open_video` makes these.
+struct VideoRoute {
+  std::string source;  ///< The file or URL that FFmpeg opens.
+  /// If set, it gives each frame as a JPEG file, and nothing at the end. `source` is not opened.
+  std::function<std::optional<std::string>()> next_jpeg{};
+  std::string server{};            ///< The real host and port, where `source` leads into a tunnel.
+  std::shared_ptr<void> tunnel{};  ///< It is kept for as long as the video is read.
+};
+
+/// Errors give the cause, but not the source, whose URL may hold a password. For one thread at a
+/// time.
 class FIRESIGHT_API VideoReader {
  public:
-  /// `source` is a file, or an http(s), rtsp(s) or rtmp(s) URL.
+  /// `source` is a file, or an http(s), rtsp or rtmp(s) URL. For rtsps or a pinned certificate, use
+  /// `open_video`. Throws LoginError for a refused login, and otherwise Error.
   explicit VideoReader(const std::string& source, const NetworkOptions& options = {});
+  VideoReader(VideoRoute route, const NetworkOptions& options);
+  VideoReader(VideoReader&&) noexcept;
   ~VideoReader();
 
   /// Nothing at the end. Throws Error where a file is cut short or a stream falls silent.
