@@ -42,6 +42,7 @@ struct HttpStream::State {
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BASIC | CURLAUTH_DIGEST);
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
     transfer->receive();
+    transfer->check_camera_certificate();
     const int status = transfer->status();
     // A 401 is also the status of a challenge, after which the connection may have failed.
     const CURLcode code = transfer->result().value_or(CURLE_OK);

@@ -24,9 +24,7 @@ Transfer::Transfer(HttpConnection::Handles& handles, const std::string& url, Net
   curl_easy_setopt(easy_, CURLOPT_USERAGENT, "firesight");
   curl_easy_setopt(easy_, CURLOPT_WRITEFUNCTION, append);
   curl_easy_setopt(easy_, CURLOPT_WRITEDATA, this);
-  // A wheel's libcurl knows only where its own distribution keeps the certificates.
-  if (const char* file = std::getenv("SSL_CERT_FILE"); file != nullptr && *file != '\0')
-    curl_easy_setopt(easy_, CURLOPT_CAINFO, file);
+  certificate_.emplace(easy_, options_.certificate);
 }
 
 Transfer::~Transfer() { curl_multi_remove_handle(multi_, easy_); }
@@ -78,6 +76,10 @@ void Transfer::check() const {
   if (std::ranges::count(kConnectionFaults, code) > 0)
     fail<Unreachable>("{}", curl_easy_strerror(code));
   fail("{}", curl_easy_strerror(code));
+}
+
+void Transfer::check_camera_certificate() const {
+  if (result_ == CURLE_PEER_FAILED_VERIFICATION) fail<Unreachable>("{}", certificate_->refusal());
 }
 
 void Transfer::fail_as_silent() const { fail("no answer for {:g} s", options_.timeout_seconds); }

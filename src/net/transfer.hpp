@@ -1,9 +1,8 @@
 /// One request through libcurl, and its answer as it comes.
 #pragma once
 
-#include <curl/curl.h>
-
 #include "firesight/http.hpp"
+#include "net/certificate.hpp"
 
 namespace firesight {
 
@@ -34,6 +33,8 @@ class Transfer {
   [[nodiscard]] std::optional<CURLcode> result() const { return result_; }
   /// Throws Unreachable or Error if it has ended badly.
   void check() const;
+  /// Throws Unreachable, saying how to pin it, if the certificate was refused.
+  void check_camera_certificate() const;
   [[noreturn]] void fail_as_silent() const;
 
   /// 0 until one has come.
@@ -49,6 +50,7 @@ class Transfer {
   CURL* easy_;
   CURLM* multi_;
   NetworkOptions options_;
+  std::optional<CertificateCheck> certificate_;
   std::string body_;
   std::optional<CURLcode> result_;
   bool started_ = false;

@@ -1,11 +1,9 @@
 #include "pipeline/picture.hpp"
 
 #include "core/fail.hpp"
-#include "core/wait.hpp"
 #include "firesight/closer_look.hpp"
 #include "firesight/file.hpp"
 #include "firesight/http.hpp"
-#include "firesight/lookout.hpp"
 
 namespace firesight {
 namespace {
@@ -86,28 +84,6 @@ Detections detect_picture(const Detector& detector, const Picture& picture, Dete
 }
 
 }  // namespace
-
-std::optional<std::string> download_picture(const std::string& url, const NetworkOptions& options,
-                                            double deadline_seconds) {
-  if (!is_http_url(url)) return std::nullopt;
-  const auto may_be_picture = [](std::string_view body) {
-    return body.size() < 32 || looks_like_image(body);
-  };
-  const double deadline = steady_seconds() + deadline_seconds;
-  bool late = false;
-  std::string body = http_get(url, kMaxImageBytes, options, [&](std::string_view so_far) {
-    late = steady_seconds() > deadline;
-    return !late && may_be_picture(so_far);
-  });
-  if (late) fail("the picture took more than {:g} s", deadline_seconds);
-  const size_t start = body.find_first_not_of(" \t\r\n");
-  if (start != std::string::npos && body[start] == '<') {
-    fail<UndecodableError>(
-        "the server sent a web page, such as a login page, and no picture or video");
-  }
-  if (!may_be_picture(body)) return std::nullopt;
-  return body;
-}
 
 DecodedImage decode_for(const Detector& detector, std::string_view bytes,
                         const DetectOptions& options, LargePictureTurn& turn, bool paired) {

@@ -1,11 +1,10 @@
 /// One picture, decoded for a detector and searched.
 #pragma once
 
-#include <cmath>
-
 #include "core/ordered_pool.hpp"
 #include "firesight/image_io.hpp"
 #include "firesight/pipeline.hpp"
+#include "pipeline/download.hpp"
 
 namespace firesight {
 
@@ -24,9 +23,5 @@ Detections detect_reduced(const Detector& detector, const ImageView& pixels, Siz
 /// The options for one job of a pool: its share of the threads, and a stop between tiles.
 DetectOptions for_worker(DetectOptions options, const ThreadPlan& plan,
                          const std::stop_token& stop);
-
-/// The picture at a URL, or nothing where something else, such as video, is there.
-std::optional<std::string> download_picture(const std::string& url, const NetworkOptions& options,
-                                            double deadline_seconds = HUGE_VAL);
 
 }  // namespace firesight

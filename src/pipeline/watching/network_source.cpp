@@ -1,8 +1,12 @@
 // A camera at a URL: snapshots, or a stream.
 #include "core/fail.hpp"
 #include "core/wait.hpp"
-#include "firesight/video.hpp"
-#include "pipeline/picture.hpp"
+#include "firesight/login.hpp"
+#include "firesight/open_video.hpp"
+#include "firesight/secrets.hpp"
+#include "net/login_guard.hpp"
+#include "net/mjpeg.hpp"
+#include "pipeline/download.hpp"
 #include "pipeline/watching/sources.hpp"
 
 namespace firesight {
@@ -15,54 +19,96 @@ class NetworkSource final : public FrameSource {
  public:
   NetworkSource(std::string url, const Camera& camera)
       : url_(std::move(url)),
+        certificate_(camera.certificate),
         timeout_(camera.timeout_seconds),
-        stays_(camera.interval_seconds < kStayConnectedSeconds) {}
+        stays_(camera.interval_seconds < kStayConnectedSeconds),
+        login_(url_, {.retry_seconds = camera.interval_seconds, .wait_seconds = timeout_ / 2}) {
+    check_certificate(certificate_, url_);
+    add_secrets_of(url_);
+    add_secret_path(url_);
+  }
 
   std::optional<Frame> read(const std::stop_token& stop) override {
-    const NetworkOptions network{timeout_, stop};
-    if (!stream_) {
-      if (auto bytes = download_picture(url_, network, timeout_))
-        return encoded_frame(std::move(*bytes), wall_seconds());
-      try {
-        stream_.emplace(url_, network);
-      } catch (const Error& error) {
-        if (is_http_url(url_)) fail<UndecodableError>("{}", error.what());  // it has just answered
-        throw;
-      }
-    }
-    // Frames that are built on a damaged one, or on one from before we came, end at a key frame.
-    const double deadline = steady_seconds() + timeout_;
-    VideoFrame frame = next(/*pixels=*/true);
-    while (!frame.error.empty() && steady_seconds() < deadline) frame = next(/*pixels=*/true);
-    if (!stays_ || !frame.error.empty()) stream_.reset();
-    if (!frame.error.empty()) fail<UndecodableError>("{}", frame.error);
-    return Frame::of(frame.image, wall_seconds());
+    std::optional<std::string> picture;
+    if (!connected()) login_.attempt([&] { picture = connect(stop); }, stop);
+    Frame frame = video_ ? whole_video_frame()
+                         : encoded_frame(mjpeg_ ? next(*mjpeg_) : std::move(*picture), 0);
+    frame.time = wall_seconds();
+    if (!stays_) disconnect();
+    return frame;
   }
 
   /// Reads on, so that the next frame is the newest and not the next in some buffer.
   void idle(double seconds, const std::stop_token& stop) override {
     const double until = steady_seconds() + seconds;
-    while (stream_ && steady_seconds() < until) next(/*pixels=*/false);
+    while (video_ && steady_seconds() < until) next(*video_, /*pixels=*/false);
+    while (mjpeg_ && steady_seconds() < until) next(*mjpeg_);
     FrameSource::idle(until - steady_seconds(), stop);
-    if (stop.stop_requested()) stream_.reset();
+    if (stop.stop_requested()) disconnect();
   }
 
  private:
-  VideoFrame next(bool pixels) {
+  [[nodiscard]] bool connected() const { return video_ || mjpeg_; }
+
+  void disconnect() {
+    video_.reset();
+    mjpeg_.reset();
+  }
+
+  /// Gives a snapshot, or else opens a stream.
+  std::optional<std::string> connect(const std::stop_token& stop) {
+    const NetworkOptions network{timeout_, stop, certificate_};
+    if (is_http_url(url_)) {
+      HttpStream stream(url_, network);
+      if (MjpegStream::is_at(stream)) {
+        mjpeg_.emplace(std::move(stream), timeout_);
+        return std::nullopt;
+      }
+      if (auto picture = receive_picture(stream, timeout_)) return picture;
+    }
     try {
-      std::optional<VideoFrame> frame = stream_->next(pixels);
-      if (!frame) fail("the stream ended");
-      return std::move(*frame);
+      video_.emplace(open_video(url_, network));
+    } catch (const LoginError&) {
+      throw;
+    } catch (const Error& error) {
+      if (is_http_url(url_)) fail<UndecodableError>("{}", error.what());  // it has just answered
+      throw;
+    }
+    return std::nullopt;
+  }
+
+  /// Frames that are built on a damaged one, or on one from before we came, end at a key frame.
+  Frame whole_video_frame() {
+    const double deadline = steady_seconds() + timeout_;
+    VideoFrame frame = next(*video_, /*pixels=*/true);
+    while (!frame.error.empty() && steady_seconds() < deadline)
+      frame = next(*video_, /*pixels=*/true);
+    if (frame.error.empty()) return Frame::of(frame.image, 0);
+    disconnect();
+    fail<UndecodableError>("{}, and no whole key frame came within timeout_seconds ({:g})",
+                           frame.error, timeout_);
+  }
+
+  /// The stream's next item. Any fault ends the connection.
+  template <class Stream, class... Arguments>
+  auto next(Stream& stream, Arguments... arguments) ->
+      typename decltype(stream.next())::value_type {
+    try {
+      auto item = stream.next(arguments...);
+      if (!item) fail("the stream ended");
+      return std::move(*item);
     } catch (const Error&) {
-      stream_.reset();
+      disconnect();
       throw;
     }
   }
 
-  std::string url_;
+  std::string url_, certificate_;
   double timeout_;
   bool stays_;
-  std::optional<VideoReader> stream_;
+  LoginGuard login_;
+  std::optional<VideoReader> video_;
+  std::optional<MjpegStream> mjpeg_;
 };
 
 }  // namespace
