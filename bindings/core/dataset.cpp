@@ -1,6 +1,7 @@
 #include "core/parts.hpp"
 #include "firesight/configuration.hpp"
 #include "firesight/dataset_check.hpp"
+#include "firesight/splits.hpp"
 
 namespace firesight::python {
 namespace {
@@ -48,12 +49,15 @@ void bind_making(py::module_& m) {
         return configure(data, name, negatives, {count, collages, merge, seed});
       },
       ReleaseGil());
+  m.def("training_split", &training_split, ReleaseGil());
+  m.def("scored_split", &scored_split, ReleaseGil());
+  m.def("fold_classes", [](const Dataset& data) { return fold_classes(data); }, ReleaseGil());
   m.def("is_single_class", &is_single_class);
   m.def("with_negatives", &with_negatives, ReleaseGil());
   m.def(
       "split_dataset",
-      [](const Dataset& data, double share, uint64_t seed, bool by_scene, bool by_day) {
-        auto [kept, held_out] = split_dataset(data, share, seed, by_scene, by_day);
+      [](const Dataset& data, double share, uint64_t seed, bool by_scene) {
+        auto [kept, held_out] = split_dataset(data, share, seed, by_scene);
         return std::pair{std::move(kept), std::move(held_out)};
       },
       ReleaseGil());
@@ -73,6 +77,10 @@ void bind_saving(py::module_& m) {
 }
 
 void bind_checking(py::module_& m) {
+  m.def("content_digest", [](const Dataset& data, py::handle progress) {
+    const ProgressCallback tick = to_progress(progress);
+    return without_gil([&] { return content_digest({&data}, tick); });
+  });
   m.def("check_datasets", [](const std::vector<Dataset>& sets, const Loader* images,
                              py::handle progress) {
     const ProgressCallback tick = to_progress(progress);

@@ -55,9 +55,10 @@ void bind_report(py::module_& m) {
   });
 }
 
-using FireRow = std::tuple<std::string, std::optional<double>, std::optional<int64_t>>;
+using FireRow = std::tuple<py::object, std::optional<double>, std::optional<int64_t>>;
 
 void bind_times(py::module_& m) {
+  m.def("fire_frames", &fire_frames, ReleaseGil());
   m.def("load_times", [](const std::filesystem::path& path, const std::string& column) {
     py::list rows;
     for (const auto& [name, minutes, alarms] : load_times(path, column))
@@ -68,7 +69,7 @@ void bind_times(py::module_& m) {
         [](const std::vector<FireRow>& rows, std::optional<double> miss_minutes) {
           std::vector<FireTime> fires;
           fires.reserve(rows.size());
-          for (const auto& [name, minutes, alarms] : rows) fires.push_back({name, minutes, alarms});
+          for (const auto& [name, minutes, alarms] : rows) fires.push_back({{}, minutes, alarms});
           const TimeSummary all = summarise_times(fires, miss_minutes);
           return py::dict("found"_a = all.found, "mean"_a = all.mean, "deviation"_a = all.deviation,
                           "mean_interval"_a = all.mean_interval, "median"_a = all.median,
@@ -128,6 +129,7 @@ void bind_evaluation(py::module_& m) {
       .def_property_readonly(
           "recall", [=](const Evaluation& self) { return shaped(self, self.recall, false); })
       .def_readonly("max_detections", &Evaluation::max_detections)
+      .def_readonly("notes", &Evaluation::notes)
       .def("average_precision", &Evaluation::average_precision, "iou"_a, "size"_a = 0)
       .def("average_recall", &Evaluation::average_recall, "iou"_a, "size"_a = 0)
       .def("_repr_html_",

@@ -40,6 +40,8 @@ void bind_training(py::module_& m) {
       .def_readwrite("device", &TrainOptions::device)
       .def_readwrite("precision", &TrainOptions::precision)
       .def_readwrite("threads", &TrainOptions::threads)
+      .def_readwrite("configuration", &TrainOptions::configuration)
+      .def_readwrite("negatives", &TrainOptions::negatives)
       .def("resolved", &TrainOptions::resolved);
   py::class_<Validation>(m, "Validation")
       .def_readonly("step", &Validation::step)

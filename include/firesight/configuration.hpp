@@ -22,6 +22,8 @@ struct ConfigureOptions {
 /// | dda  | and "dummy"    | empty images, each with a 1 x 1 dummy box inside it   |
 /// | dge  | as they are    | collages and empty images                             |
 ///
+/// It is made of the training splits (see splits.hpp) of `data` and `negatives`.
+///
 /// Empty images are drawn from those of `negatives` that have no boxes. A collage is 2 x 2 pictures
 /// in shuffled places: one to three with boxes, unscaled, and the rest empty. It is only a plan
 /// until an image loader or `save_dataset` needs its pixels.
@@ -40,7 +42,7 @@ FIRESIGHT_API Dataset fold_classes(const Dataset& data, bool merge = false);
 FIRESIGHT_API std::vector<Prediction> fold_classes(std::vector<Prediction> predictions,
                                                    const Dataset& owner);
 
-/// Appends the images of `other` that have no boxes, under new ids.
-FIRESIGHT_API Dataset with_negatives(const Dataset& data, const Dataset& other);
+/// The scored split of `data`, and under new ids the images without boxes in that of `negatives`.
+FIRESIGHT_API Dataset with_negatives(const Dataset& data, const Dataset& negatives);
 
 }  // namespace firesight

@@ -46,4 +46,9 @@ FIRESIGHT_API DataCheck check_datasets(const std::vector<Dataset>& sets,
 /// Changes with any file name, box or class name, but not when the folder moves.
 FIRESIGHT_API std::string fingerprint(const std::vector<const Dataset*>& sets);
 
+/// Changes with any picture's bytes and any label too. File names count, as they give scenes and
+/// times. A missing picture counts as missing. Throws Error for one that cannot be read.
+FIRESIGHT_API std::string content_digest(const std::vector<const Dataset*>& sets,
+                                         const ProgressCallback& progress = {});
+
 }  // namespace firesight

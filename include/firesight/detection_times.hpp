@@ -32,7 +32,12 @@ FIRESIGHT_API TimeSummary summarise_times(const std::vector<FireTime>& fires,
 
 /// One column of a CSV file with a row for each fire. "ND" is a miss, and a blank a fire on which
 /// the model was not run. A column "COLUMN_false_alarms" or "false_alarms" gives those.
+/// A row that sums up the others, such as "Average", is no fire.
 FIRESIGHT_API std::vector<FireTime> load_times(const std::filesystem::path& path,
                                                const std::string& column);
+
+/// The pictures under the folder of one fire, whose names end as FIgLib's do. Throws Error where
+/// one does not, where none is from ignition on, or where they are of several fires or cameras.
+FIRESIGHT_API std::vector<std::filesystem::path> fire_frames(const std::filesystem::path& folder);
 
 }  // namespace firesight

@@ -30,13 +30,15 @@ struct FIRESIGHT_API Evaluation {
   std::vector<double> recall;     ///< IoU x class x size x limit.
   /// AP, AP50, AP75, AP small, medium, large; AR at the three limits, AR small, medium, large.
   std::array<double, 12> stats{};
+  /// Names each class that scores 0 for want of any prediction, as one does that a model lacks.
+  Notes notes;
 
   /// At one of `iou_thresholds`, and -1 for any other. `size` is a size class.
   [[nodiscard]] double average_precision(double iou, int size = 0) const;
   [[nodiscard]] double average_recall(double iou, int size = 0) const;
 };
 
-/// Placeholder classes are never scored.
+/// Of a dataset with splits, one is scored (see splits.hpp). Placeholder classes never are.
 FIRESIGHT_API Evaluation evaluate(const Dataset& truth, const std::vector<Prediction>& predictions,
                                   const EvaluateOptions& options = {});
 

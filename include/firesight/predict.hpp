@@ -22,9 +22,9 @@ inline constexpr float kScoringThreshold = 0.01F;
 FIRESIGHT_API Image load_labelled_image(const Dataset& data, const LabelledImage& image,
                                         const ImageLoader& load_image);
 
-/// The detector's boxes on every image, for `evaluate`. Classes are matched by name, and those
-/// that the dataset lacks are left out. With `fold`, every box is of its first class. With
-/// `earlier`, the detector gets each image's reference from there.
+/// The detector's boxes on every image of the scored split (see splits.hpp), for `evaluate`.
+/// Classes are matched by name, and those that the dataset lacks are left out. With `fold`, every
+/// box is of its first class. With `earlier`, the detector gets each image's reference from there.
 FIRESIGHT_API std::vector<Prediction> predict(const Detector& detector, const Dataset& data,
                                               const ImageLoader& load_image,
                                               const ProgressCallback& progress = {},

@@ -87,6 +87,10 @@ struct FIRESIGHT_API TrainOptions {
   /// fine-tuning forgets less.
   double keep = 0;
 
+  /// One of Nemo's (see `configure`), made of the one training set after scenes are set aside.
+  std::string configuration{};
+  std::optional<Dataset> negatives{};  ///< For the configuration.
+
   /// These options with `start`'s architecture, and with every unset number filled in.
   [[nodiscard]] TrainOptions resolved() const;
 };
@@ -111,11 +115,14 @@ struct TrainResult {
 };
 
 /// Trains a detector and keeps best.safetensors and last.safetensors in `folder`. Classes are
-/// matched by name across the sets. Every image is checked before the first step.
+/// matched by name across the sets. Every image is checked before the first step. Of a set with
+/// splits only the training split is learnt, and its "val" serves where `validation` is empty (see
+/// splits.hpp).
 ///
-/// Where `folder` holds a run with the same data and settings, that run goes on and ends with the
-/// weights of an unbroken one. Any other run there is an error, and is left as it is. In a team,
-/// every process makes the same call, and only rank 0's result has a history.
+/// Where `folder` holds a run with the same labels, picture files, starting weights and settings,
+/// that run goes on and ends with the weights of an unbroken one. Any other run there is an error,
+/// and is left as it is. In a team, every process makes the same call, and only rank 0's result has
+/// a history.
 FIRESIGHT_API TrainResult train(const std::vector<Dataset>& training,
                                 const std::vector<Dataset>& validation,
                                 const std::filesystem::path& folder, const ImageLoader& load_image,

@@ -25,18 +25,12 @@ _EXAMPLES = 3
 _CLEAN = "No problem or leak was found."
 
 
-def as_dataset(data: Labels, *splits: str) -> Dataset:
-    """Of a file with several splits, the first of `splits` that it has."""
+def as_dataset(data: Labels) -> Dataset:
     if isinstance(data, Dataset):
         return data
     if isinstance(data, dict):
         return _core.parse_coco(to_json(data))
-    return pick_split(_core.load_dataset(data), *splits)
-
-
-def pick_split(data: Dataset, *splits: str) -> Dataset:
-    split = next((name for name in splits if name in data.splits), None)
-    return data if split is None or len(data.splits) < 2 else data.subset(split)
+    return _core.load_dataset(data)
 
 
 def to_json(content: object) -> str:
@@ -57,20 +51,20 @@ def configure(
     merge: bool = False,
     seed: int = 0,
 ) -> Dataset:
-    """One of Nemo's configurations: sc, sce, d, dg, de, dda or dge.
+    """One of Nemo's configurations: sc, sce, d, dg, de, dda or dge, of the data's training split.
 
     `count` empty images (Nemo's 260, or all) and `collages` (116) are drawn from `negatives`.
     `merge` joins touching boxes when sc and sce fold the classes into one.
     """
-    others = None if negatives is None else as_dataset(negatives, "train")
-    return _core.configure(as_dataset(data, "train"), name, others, count, collages, merge, seed)
+    others = None if negatives is None else as_dataset(negatives)
+    return _core.configure(as_dataset(data), name, others, count, collages, merge, seed)
 
 
 def split_dataset(
     data: Labels, share: float = 0.2, *, seed: int = 0, by_scene: bool = True
 ) -> tuple[Dataset, Dataset]:
     """(train, val), with about `share` of the images in val and no scene on both sides."""
-    return _core.split_dataset(as_dataset(data), share, seed, by_scene, True)
+    return _core.split_dataset(as_dataset(data), share, seed, by_scene)
 
 
 def save_dataset(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -18,8 +19,6 @@ from firesight.settings import apply_settings
 #: A COCO results file, its contents, or a detector to run on the truth's images.
 Results: TypeAlias = StrPath | list[dict[str, Any]] | Detector
 
-SCORED_SPLITS = ("val", "test")
-
 
 def evaluate(
     truth: Labels,
@@ -35,9 +34,17 @@ def evaluate(
     The defaults are COCO's: IoU from 0.50 to 0.95, and limits of 1, 10 and 100 detections.
     With `earlier`, a detector gets each image's reference from the truth and from those sets.
     """
-    data = as_dataset(truth, *SCORED_SPLITS)
+    data = _core.scored_split(as_dataset(truth))
     predictions = _predictions(results, data, threads=threads, earlier=earlier)
-    return _core.evaluate(data, predictions, list(iou_thresholds), max_detections, threads)
+    scores = _core.evaluate(data, predictions, list(iou_thresholds), max_detections, threads)
+    warn_of_unpredicted(scores)
+    return scores
+
+
+def warn_of_unpredicted(scores: Evaluation) -> None:
+    """For callers that give figures without the notes."""
+    for note, count in scores.notes.items():
+        warnings.warn(f"{note}: {count}", stacklevel=3)
 
 
 def report(
@@ -64,14 +71,14 @@ def report(
     if isinstance(results, Detector):
         options.threshold = results.threshold
     apply_settings(settings, options)
-    given = as_dataset(truth, *SCORED_SPLITS)
+    given = _core.scored_split(as_dataset(truth))
     if negatives is not None:
         if not isinstance(results, Detector) or not isinstance(against, Detector | None):
             cause = "stored results say nothing about added negatives; put them in the truth's file"
             raise _core.UsageError(cause)
-        given = _core.with_negatives(given, as_dataset(negatives, *SCORED_SPLITS))
+        given = _core.with_negatives(given, as_dataset(negatives))
     fold = configuration is not None and _core.is_single_class(configuration)
-    data = _core.configure(given, "sc", None, None, None, False, 0) if fold else given
+    data = _core.fold_classes(given) if fold else given
 
     def predictions(source: Results) -> _core.Predictions:
         folded = data if fold else None

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
+import hashlib
 import json
 import math
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -16,9 +19,10 @@ from firesight._core import Dataset, Error, Progress, UsageError
 from firesight.datasets import Labels, as_dataset, configure
 from firesight.detection_times import Fire, time_sequences
 from firesight.detector import load_detector
-from firesight.evaluation import SCORED_SPLITS, report
+from firesight.evaluation import report, warn_of_unpredicted
 from firesight.grid_tables import Benchmark, Cell
 from firesight.hub import StrPath
+from firesight.models import load_model
 from firesight.progress import OnProgress
 from firesight.reports import Estimate
 from firesight.training import train
@@ -31,7 +35,7 @@ MODELS = {
     "light": ("light", "light"),
 }
 PAPER_MODELS = ("detr", "faster-rcnn", "retinanet")
-_VERSION = 1
+_VERSION = 2
 _WARM_UP_STEPS, _TIMED_STEPS = 4, 12
 
 
@@ -63,12 +67,12 @@ def benchmark(
         raise UsageError(f"there is no model {min(unknown)!r}; there are: {', '.join(MODELS)}")
     if minutes is not None and ("epochs" in settings or not 0 < minutes < math.inf):
         raise UsageError("give either epochs or a number of minutes above 0")
-    truth = as_dataset(val, *SCORED_SPLITS)
+    truth = _core.scored_split(as_dataset(val))
     if val_negatives is not None:
-        truth = _core.with_negatives(truth, as_dataset(val_negatives, *SCORED_SPLITS))
+        truth = _core.with_negatives(truth, as_dataset(val_negatives))
     grid = _Grid(
-        as_dataset(data, "train"),
-        None if negatives is None else as_dataset(negatives, "train"),
+        _core.training_split(as_dataset(data)),
+        None if negatives is None else _core.training_split(as_dataset(negatives)),
         truth,
         [Path(each) for each in sequences],
         {"minutes": minutes, "backbone": backbone, "side": side},
@@ -76,6 +80,8 @@ def benchmark(
         progress or (lambda _: None),
     )
     grid.check(configurations)
+    tables = [Path(out, f"benchmark.{kind}") for kind in ("json", "html")]
+    _core.check_outputs([(path, _core.OutputKind.REPORT) for path in tables], [])
     cells = []
     for model in models:
         for configuration in configurations:
@@ -83,8 +89,8 @@ def benchmark(
             if on_cell is not None:
                 on_cell(cells[-1])
     result = Benchmark(cells)
-    result.save_json(Path(out, "benchmark.json"))
-    result.save_html(Path(out, "benchmark.html"))
+    result.save_json(tables[0])
+    result.save_html(tables[1])
     return result
 
 
@@ -105,13 +111,15 @@ class _Grid:
         for path in [*self.sequences, *self.truth.paths]:
             if not path.exists():
                 raise Error(f"{path}: there is no such file or folder")
+        for folder in self.sequences:
+            _core.fire_frames(folder)
 
     def run(self, model: str, configuration: str, folder: Path) -> Cell:
         """cell.json holds the epochs once they are known, and then the figures."""
-        path, plan = folder / "cell.json", self._plan()
-        state: dict[str, Any] = (
-            _read(path) if path.exists() else {"version": _VERSION, "plan": plan}
-        )
+        path = folder / "cell.json"
+        state = _read(path) if path.exists() else {"version": _VERSION, "plan": self._plan}
+        outdated = state["version"] == 1
+        plan = self._plan_by_name() if outdated else self._plan
         if changed := [name for name in plan if state["plan"].get(name) != plan[name]]:
             raise UsageError(f"{folder}: it holds a run with other {', '.join(changed)}")
 
@@ -119,6 +127,8 @@ class _Grid:
             state.update(more)
             _core.write_file(path, json.dumps(state, indent=1).encode())
 
+        if outdated:
+            keep(version=_VERSION, plan=self._plan)
         if "metrics" not in state:
             options = self._options(model, configuration)
             if self.shape["minutes"] is not None:
@@ -132,10 +142,26 @@ class _Grid:
         fires = [Fire(*each) for each in state["fires"]]
         return Cell(model, configuration, state["steps"], state["threshold"], metrics, fires)
 
+    @functools.cached_property
     def _plan(self) -> dict[str, Any]:
-        """What decides the figures. A run may move to other hardware."""
-        sets = {"data": self.data, "negatives": self.negatives, "val": self.truth}
-        plan = {name: data and data.fingerprint for name, data in sets.items()}
+        """What decides the figures, with each input by its content. A run may move."""
+        plan = self._plan_by_name()
+        for name, data in self._sets().items():
+            plan[name] = data and _core.content_digest(data, self.progress)
+        plan["sequences"] = [
+            [each.resolve().name, _digests(_core.fire_frames(each))] for each in self.sequences
+        ]
+        for name in ("weights", "transfer"):
+            plan["settings"].pop(name, None)
+            plan[name] = _identify_weights(self.settings.get(name, "auto"))
+        return plan
+
+    def _sets(self) -> dict[str, Dataset | None]:
+        return {"data": self.data, "negatives": self.negatives, "val": self.truth}
+
+    def _plan_by_name(self) -> dict[str, Any]:
+        """All that a cell.json of version 1 knows of its inputs."""
+        plan = {name: data and data.fingerprint for name, data in self._sets().items()}
         own = {k: v for k, v in self.settings.items() if k not in ("device", "threads")}
         names = {"sequences": [each.resolve().name for each in self.sequences]}
         whole: dict[str, Any] = json.loads(
@@ -179,8 +205,31 @@ class _Grid:
         hardware = {k: v for k, v in self.settings.items() if k in ("device", "threads")}
         detector = load_detector(model, **hardware)
         scores = report(self.truth, detector, configuration=configuration, progress=self.progress)
+        warn_of_unpredicted(scores.coco)
         fires = time_sequences(detector, self.sequences, progress=self.progress)
         return {"threshold": detector.threshold, "metrics": scores.metrics, "fires": fires}
+
+
+def _digest(path: StrPath) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _digests(files: Iterable[Path]) -> dict[str, str]:
+    return {path.name: _digest(path) for path in files}
+
+
+def _identify_weights(weights: Any) -> object:
+    """Files and models by their content. A name on the hub stands for itself."""
+    if isinstance(weights, str | os.PathLike) and Path(weights).is_dir():
+        return _digests(path for path in Path(weights).iterdir() if path.is_file())
+    if isinstance(weights, str | os.PathLike) and Path(weights).is_file():
+        return _digest(weights)
+    if weights is None or (isinstance(weights, str | os.PathLike) and weights != "bundled"):
+        return weights and os.fspath(weights)
+    with tempfile.TemporaryDirectory() as folder:
+        load_model(weights).save(path := Path(folder, "model.safetensors"))
+        return _digest(path)
 
 
 class _EnoughError(Exception):
@@ -193,6 +242,6 @@ def _read(path: Path) -> dict[str, Any]:
         version, _ = state["version"], state["plan"].keys()
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise Error(f"{path}: it is not a benchmark's file: {error}") from None
-    if version != _VERSION:
+    if version not in (1, _VERSION):
         raise Error(f"{path}: it is from a newer firesight; upgrade to open it")
     return state

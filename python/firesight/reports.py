@@ -113,7 +113,12 @@ class Report(Result):
             parts += ["".join(f"{str(cell)[:15]:>16}" for cell in row) for row in [header, *rows]]
         if self.comparison:
             parts += [f"{self.comparison.title}:\n{self.comparison}"]
-        return "\n".join(parts + [f"{note}: {n}" for note, n in self.truth.notes.items()])
+        return "\n".join(parts + [f"{note}: {n}" for note, n in self.notes.items()])
+
+    @property
+    def notes(self) -> dict[str, int]:
+        """Counts of what was left out or assumed, and of boxes whose class was never predicted."""
+        return self.truth.notes | self.coco.notes
 
     def to_numpy(self) -> Records:
         """A row for each of `metrics`."""
@@ -139,13 +144,14 @@ class Report(Result):
         ]
         return (
             {name: getattr(self, name) for name in fields}
-            | {"classes": classes, "coco": html.coco_figures(self.coco), "notes": self.truth.notes}
+            | {"classes": classes, "coco": html.coco_figures(self.coco), "notes": self.notes}
             | {"misses": listed(self.misses), "false_alarms": listed(self.false_alarms)}
             | (self.comparison.to_dict() if self.comparison else {})
         )
 
     def _repr_html_(self) -> str:
         parts = [html.tag("p", self._scope()), _metric_table(self.metrics)]
+        parts += [html.tag("p", f"{note}: {count}") for note, count in self.notes.items()]
         parts += [html.tag("h2", "COCO"), html.coco_table(self.coco), self._curves(), self._sweep()]
         parts += [html.tag("h2", "Confusion"), html.table(*self._confusion())]
         if self.comparison:

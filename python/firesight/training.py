@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from firesight import team
-from firesight._core import Dataset, Progress, UsageError, is_single_class, split_dataset
-from firesight.datasets import Labels, as_dataset, configure, pick_split
+from firesight._core import Dataset, Progress, UsageError
+from firesight.datasets import Labels, as_dataset
 from firesight.hub import COCO_DETR, IMAGENET_WEIGHTS, StrPath, locate
 from firesight.images import image_loader
 from firesight.models import load_model
@@ -48,11 +48,9 @@ def train(
 
     options = nn.TrainOptions()
     apply_settings(settings, options.augment, options)
-    training, validation = _sets(data, val)
-    if configuration is not None:
-        training, validation = _configured(training, validation, configuration, negatives, options)
-    elif negatives is not None:
-        raise UsageError("negatives are for a configuration; else list them with the data")
+    training, validation = _listed(data), _listed(val)
+    options.configuration = configuration or ""
+    options.negatives = None if negatives is None else as_dataset(negatives)
     if start is not None:
         if architecture is not None or transfer is not None or weights not in ("auto", "imagenet"):
             raise UsageError("a model to start from brings its own architecture and weights")
@@ -92,30 +90,3 @@ def _choose_weights(
 def _listed(data: Data) -> list[Dataset]:
     items = [data] if isinstance(data, str | os.PathLike | Dataset | dict) else data
     return [as_dataset(item) for item in items]
-
-
-def _sets(data: Data, val: Data) -> tuple[list[Dataset], list[Dataset]]:
-    """Of data with splits, only "train" is trained on, and "val" serves unless `val` is given."""
-    given = _listed(data)
-    own = [each.subset("val") for each in given if {"train", "val"} <= set(each.splits)]
-    validation = [pick_split(each, "val", "test") for each in _listed(val)] or own
-    return [pick_split(each, "train") for each in given], validation
-
-
-def _configured(
-    training: list[Dataset],
-    validation: list[Dataset],
-    name: str,
-    negatives: Labels | None,
-    options: "TrainOptions",
-) -> tuple[list[Dataset], list[Dataset]]:
-    if len(training) != 1:
-        raise UsageError("a configuration is made from one training set")
-    (data,) = training
-    if not validation:  # first, as collages mix scenes
-        # Not by camera-day, with which a stored run would no longer resume.
-        data, held_out = split_dataset(data, options.hold_out, options.seed, True, False)
-        validation = [held_out]
-    if is_single_class(name):
-        validation = [configure(each, "sc") for each in validation]
-    return [configure(data, name, negatives=negatives, seed=options.seed)], validation

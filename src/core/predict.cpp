@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/ordered_pool.hpp"
+#include "firesight/splits.hpp"
 
 namespace firesight {
 
@@ -54,8 +55,11 @@ std::vector<Prediction> predict(const Detector& detector, const Dataset& data,
                                 bool fold, const EarlierFrames* earlier) {
   const auto labels = fold ? std::vector<std::optional<int>>(detector.class_names().size(), 0)
                            : data.labels_for(detector.class_names());
-  const ThreadPlan plan(detector.info().threads, data.num_images());
-  OrderedPool<Detections> pool(plan.workers, data.num_images(), [&](int64_t i) {
+  const std::vector<int64_t> scored = scored_images(data);
+  const int64_t count = std::ssize(scored);
+  const ThreadPlan plan(detector.info().threads, count);
+  OrderedPool<Detections> pool(plan.workers, count, [&](int64_t job) {
+    const int64_t i = scored[job];
     const Image image = load_labelled_image(data, data.images[i], load_image);
     std::optional<Image> reference;
     if (const auto frame =
@@ -70,12 +74,12 @@ std::vector<Prediction> predict(const Detector& detector, const Dataset& data,
   std::vector<Prediction> predictions;
   int64_t image = 0;
   const auto tick = [&] {
-    if (progress) progress({"validate", image, data.num_images(), {}});
+    if (progress) progress({"validate", image, count, {}});
   };
   for (; const auto detections = pool.next(tick); ++image) {
     for (const auto& [box, score, label] : *detections) {
       if (const std::optional<int> own = labels.at(label)) {
-        predictions.push_back({image, *own, CocoBox::from(box), score});
+        predictions.push_back({scored[image], *own, CocoBox::from(box), score});
       }
     }
   }

@@ -36,11 +36,8 @@ std::string given_weights(const Model& start, const TrainOptions& options) {
   return sum.text();
 }
 
-}  // namespace
-
-RunFolder::RunFolder(const fs::path& folder, const TrainingData& data, const TrainOptions& options,
-                     const Model& start)
-    : folder_(folder), lock_(folder, "another run is training in this folder") {
+Json settings_of(const TrainingData& data, const TrainOptions& options, const Model& start,
+                 const ProgressCallback& progress) {
   Json settings = options;
   settings["learning_rate"] = *options.learning_rate;
   settings["backbone_rate"] = *options.backbone_rate;
@@ -49,33 +46,45 @@ RunFolder::RunFolder(const fs::path& folder, const TrainingData& data, const Tra
   settings["architecture"] = start.architecture();
   settings["data"] = data.fingerprint();
   settings["starting_weights"] = given_weights(start, options);
-  settings_ = dump_json(settings);
+  settings["pictures"] = data.content_digest(progress);
+  return settings;
+}
 
+}  // namespace
+
+RunFolder::RunFolder(fs::path folder) : folder_(std::move(folder)) {
+  if (std::error_code ignored; fs::exists(folder_, ignored)) open();
+}
+
+void RunFolder::open() {
+  lock_.emplace(folder_, "another run is training in this folder");
+  if (fs::exists(last())) {
+    checkpoint_ = TensorFile::read(last());
+  } else if (fs::exists(best())) {
+    fail<UsageError>("{}: it would be overwritten; train in another folder", best().string());
+  }
   AtomicFile::remove_leftovers(best());
   AtomicFile::remove_leftovers(last());
 }
 
-std::string RunFolder::data_in(const fs::path& folder, const Team& team) {
-  const at::Tensor letters = at::zeros({16}, at::kLong);
-  if (team.rank == 0 && fs::exists(last_in(folder))) {
-    TensorFile file = TensorFile::read(last_in(folder));
-    // `read` says what is wrong with a file that has none.
-    const Json run = Json::parse(file.metadata[kRunKey], nullptr, false);
-    const Json::json_pointer place("/settings/data");
-    const std::string data = run.contains(place) && run[place].is_string() ? run[place] : "?";
-    std::ranges::copy(data.substr(0, letters.numel() - 1), letters.data_ptr<int64_t>());
-  }
-  if (team.size > 1) team.sum(at::toDLPack(letters));
-  const int64_t* first = letters.data_ptr<int64_t>();
-  return {first, std::find(first, first + letters.numel(), 0)};
+std::string RunFolder::stored_data() const {
+  if (!checkpoint_) return {};
+  // `claim` says what is wrong with a file that has none.
+  if (!checkpoint_->metadata.contains(kRunKey)) return "?";
+  const Json run = Json::parse(checkpoint_->metadata.at(kRunKey), nullptr, false);
+  const Json::json_pointer place("/settings/data");
+  return run.contains(place) && run[place].is_string() ? run[place].get<std::string>() : "?";
 }
 
-std::optional<std::pair<TensorFile, RunState>> RunFolder::read() const {
-  if (!fs::exists(last())) {
-    if (!fs::exists(best())) return std::nullopt;
-    fail<UsageError>("{}: it would be overwritten; train in another folder", best().string());
-  }
-  TensorFile file = TensorFile::read(last());
+std::optional<std::pair<TensorFile, RunState>> RunFolder::claim(const TrainingData& data,
+                                                                const TrainOptions& options,
+                                                                const Model& start,
+                                                                const ProgressCallback& progress) {
+  settings_ = dump_json(settings_of(data, options, start, progress));
+  if (!lock_) open();
+  if (!checkpoint_) return std::nullopt;
+  TensorFile file = std::move(*checkpoint_);
+  checkpoint_.reset();
   const RunState state = naming(last().string(), [&] {
     if (!file.metadata.contains(kRunKey)) fail("not a training checkpoint");
     return with_json_errors([&] {
@@ -85,6 +94,9 @@ std::optional<std::pair<TensorFile, RunState>> RunFolder::read() const {
       Json stored = run.at("settings");
       stored.emplace("max_gradient_norm", 10);  // where a checkpoint does not say
       stored.emplace("keep", 0);
+      // Up to 0.4.0 a run kept no digest of its pictures. Where the labels differ, that is enough.
+      if (!stored.contains("pictures") || stored.at("data") != settings.at("data"))
+        stored["pictures"] = settings.at("pictures");
       stored["augment"] = stored.at("augment").get<AugmentOptions>();
       std::vector<std::string> changed;
       for (const auto& item : settings.items()) {
@@ -106,6 +118,14 @@ void RunFolder::write(TensorFile checkpoint, const RunState& state) const {
   checkpoint.metadata[kRunKey] = dump_json(
       Json{{"version", kFormatVersion}, {"settings", parse_json(settings_)}, {"state", state}});
   checkpoint.write(last());
+}
+
+std::string share_fingerprint(const std::string& fingerprint, const Team& team) {
+  const at::Tensor letters = at::zeros({16}, at::kLong);
+  std::ranges::copy(fingerprint.substr(0, letters.numel() - 1), letters.data_ptr<int64_t>());
+  if (team.size > 1) team.sum(at::toDLPack(letters));
+  const int64_t* first = letters.data_ptr<int64_t>();
+  return {first, std::find(first, first + letters.numel(), 0)};
 }
 
 }  // namespace firesight

@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "firesight/evaluation.hpp"
+#include "firesight/output.hpp"
 #include "nn/device.hpp"
 #include "nn/learner.hpp"
 #include "nn/onednn.hpp"
@@ -91,9 +92,8 @@ const Validation& best_of(const std::vector<Validation>& history) {
 
 class Trainer {
  public:
-  Trainer(const TrainingData& data, const std::filesystem::path& folder,
-          const ImageLoader& load_image, const TrainOptions& options,
-          const ProgressCallback& progress)
+  Trainer(const TrainingData& data, RunFolder& folder, const ImageLoader& load_image,
+          const TrainOptions& options, const ProgressCallback& progress)
       : data_(data),
         load_image_(load_image),
         options_(options),
@@ -102,7 +102,7 @@ class Trainer {
         steps_(count_steps(data, options)),
         sampler_(data.training, start_.model.architecture(), options, load_image, progress),
         learner_(start_.model, options, steps_),
-        folder_(folder, data, options, start_.model) {}
+        folder_(folder) {}
 
   TrainResult run() {
     resume();
@@ -111,6 +111,7 @@ class Trainer {
       progress_({"transfer", 1, 1, fmt::format("reset {}", fmt::join(start_.reset, ", "))});
     }
     if (!finished()) {
+      check_outputs({{folder_.best(), OutputKind::kModel}});
       data_.check_images(load_image_, choose_threads(options_.threads), progress_);
       save();
     }
@@ -138,7 +139,7 @@ class Trainer {
 
  private:
   void resume() {
-    const auto stored = folder_.read();
+    const auto stored = folder_.claim(data_, options_, start_.model, progress_);
     if (!stored) return;
     naming(folder_.last().string(), [&] { learner_.restore(stored->first); });
     state_ = stored->second;
@@ -238,7 +239,7 @@ class Trainer {
   int64_t steps_;
   Sampler sampler_;
   Learner learner_;
-  RunFolder folder_;
+  RunFolder& folder_;
   RunState state_;
   Clock::time_point saved_at_;
 };
@@ -252,10 +253,12 @@ TrainResult train(const std::vector<Dataset>& training, const std::vector<Datase
   check_options(settings, training.size());
   const ThreadScope threads(choose_threads(options.threads));
   const ProgressCallback report = progress ? progress : [](const Progress&) {};
+  std::optional<RunFolder> own;
+  if (settings.team.rank == 0) own.emplace(folder);
   const TrainingData data(training, validation, settings,
-                          [&] { return RunFolder::data_in(folder, settings.team); });
-  if (settings.team.rank > 0) return follow(data, folder, load_image, settings, report);
-  return Trainer(data, folder, load_image, settings, report).run();
+                          share_fingerprint(own ? own->stored_data() : "", settings.team));
+  if (!own) return follow(data, folder, load_image, settings, report);
+  return Trainer(data, *own, load_image, settings, report).run();
 }
 
 }  // namespace firesight

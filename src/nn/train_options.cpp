@@ -21,6 +21,10 @@ void check_options(const TrainOptions& options, size_t training_sets) {
   if (options.transfer && (options.start || !options.backbone_weights.empty())) {
     fail<UsageError>("a transfer takes the place of backbone weights and of a model to start from");
   }
+  if (options.configuration.empty() && options.negatives)
+    fail<UsageError>("negatives are for a configuration; else list them with the data");
+  if (!options.configuration.empty() && training_sets != 1)
+    fail<UsageError>("a configuration is made from one training set");
   check_range("epochs", options.epochs, 1e-3, 1e6);
   check_range("batch_size", options.batch_size, 1, 4096);
   check_range("learning_rate", *options.learning_rate, 1e-9, 1e9);

@@ -8,12 +8,15 @@
 #include "core/fail.hpp"
 #include "core/ordered_pool.hpp"
 #include "core/text.hpp"
+#include "firesight/configuration.hpp"
 #include "firesight/dataset_check.hpp"
+#include "firesight/splits.hpp"
 
 namespace firesight {
 namespace {
 
 constexpr size_t kErrorsShown = 10;
+constexpr uint64_t kDraws = 16;  // of scenes to set aside, until both sides have boxes
 
 int64_t drop_unlearnable(Dataset& data) {
   int64_t flat = 0;
@@ -44,8 +47,8 @@ void adopt_classes(Dataset& data, const TrainingData& run) {
 }
 
 /// The classes that have boxes. Exports often list a parent category that has none.
-void collect_classes(TrainingData& run) {
-  for (const Dataset& data : run.training) {
+void collect_classes(const std::vector<Dataset>& sets, TrainingData& run) {
+  for (const Dataset& data : sets) {
     std::set<int> used;
     for (const LabelledImage& image : data.images) {
       for (const Annotation& box : image.annotations) used.insert(box.label);
@@ -60,9 +63,9 @@ void collect_classes(TrainingData& run) {
   }
 }
 
-std::vector<std::string> misspelt(const TrainingData& run) {
+std::vector<std::string> misspelt(const std::vector<Dataset>& sets) {
   std::map<std::string, int64_t> boxes;
-  for (const Dataset& data : run.training) {
+  for (const Dataset& data : sets) {
     for (const LabelledImage& image : data.images) {
       for (const Annotation& box : image.annotations)
         ++boxes[lower(data.class_names.at(box.label))];
@@ -72,13 +75,13 @@ std::vector<std::string> misspelt(const TrainingData& run) {
 }
 
 /// Sets scenes aside. A scene that several sets share goes aside in all of them.
-void split_off_validation(TrainingData& run, const TrainOptions& options) {
+void split_off_validation(TrainingData& run, double share, uint64_t seed) {
   std::set<std::string> scenes;
   for (const Dataset& data : run.training) {
     if (std::ranges::any_of(data.images, [](const auto& image) { return !image.parts.empty(); })) {
       fail<UsageError>("collages mix scenes, so a set with them needs a validation set of its own");
     }
-    const Split split = hold_out(data, options.hold_out, options.seed);
+    const Split split = hold_out(data, share, seed);
     for (const LabelledImage& image : split.held_out.images) scenes.insert(image.group());
   }
   for (Dataset& data : run.training) {
@@ -110,39 +113,100 @@ void clean_up(TrainingData& run) {
   }
 }
 
-/// Nothing where that leaves a side without boxes, as it does with the frames of one video.
-std::optional<TrainingData> split_by_video(TrainingData run, const TrainOptions& options) {
-  for (Dataset& data : run.training) data = with_camera_days(data);
-  split_off_validation(run, options);
-  if (!has_boxes(run.training) || !has_boxes(run.validation)) return {};
+/// The negatives that show none of the validation's pictures, videos or camera-days.
+Dataset apart_from(const Dataset& validation, const Dataset& negatives) {
+  const auto place = [](const Dataset& data, const LabelledImage& image) {
+    return std::filesystem::absolute(data.path_of(image)).lexically_normal().string();
+  };
+  std::set<std::string> taken;
+  for (const LabelledImage& image : validation.images)
+    taken.insert({image.scene, place(validation, image)});
+  taken.erase("");
+  Dataset left = with_camera_days(training_split(negatives));
+  std::erase_if(left.images, [&](const LabelledImage& image) {
+    return taken.contains(image.scene) || taken.contains(place(left, image));
+  });
+  return left;
+}
+
+Dataset configured(const Dataset& data, const std::optional<Dataset>& negatives,
+                   const TrainOptions& options) {
+  return configure(data, options.configuration, negatives ? &*negatives : nullptr,
+                   {.seed = options.seed});
+}
+
+/// Comes after the split, as collages mix scenes.
+void finish(TrainingData& run, const std::optional<Dataset>& negatives,
+            const TrainOptions& options) {
+  if (!options.configuration.empty()) {
+    run.training.front() = configured(run.training.front(), negatives, options);
+    if (is_single_class(options.configuration)) {
+      for (Dataset& data : run.validation) data = fold_classes(data);
+    }
+  }
   clean_up(run);
-  return run;
+}
+
+/// Sets whole videos and camera-days aside. Nothing where every draw leaves a side without boxes,
+/// as with the frames of one video, or where the `resumed` run had none of these splits.
+std::optional<TrainingData> split_by_day(TrainingData whole, const TrainOptions& options,
+                                         const std::string& resumed) {
+  for (Dataset& data : whole.training) data = with_camera_days(data);
+  for (uint64_t draw = 0; draw < kDraws; ++draw) {
+    TrainingData run = whole;
+    split_off_validation(run, options.hold_out, options.seed + draw);
+    if (!has_boxes(run.training) || !has_boxes(run.validation)) continue;
+    std::optional<Dataset> negatives;
+    if (options.negatives) negatives = apart_from(run.validation.front(), *options.negatives);
+    if (negatives && negatives->images.empty()) continue;
+    finish(run, negatives, options);
+    if (resumed.empty() || resumed == run.fingerprint()) return run;
+  }
+  return {};
+}
+
+std::vector<const Dataset*> all_sets(const TrainingData& run) {
+  std::vector<const Dataset*> all;
+  for (const auto* sets : {&run.training, &run.validation}) {
+    for (const Dataset& data : *sets) all.push_back(&data);
+  }
+  return all;
 }
 
 }  // namespace
 
-TrainingData::TrainingData(std::vector<Dataset> training_sets, std::vector<Dataset> validation_sets,
-                           const TrainOptions& options, const Resumed& resumed)
-    : training(std::move(training_sets)), validation(std::move(validation_sets)) {
+TrainingData::TrainingData(const std::vector<Dataset>& training_sets,
+                           const std::vector<Dataset>& validation_sets, const TrainOptions& options,
+                           const std::string& resumed) {
+  std::ranges::transform(training_sets, std::back_inserter(training), training_split);
+  std::ranges::transform(validation_sets, std::back_inserter(validation), scored_split);
+  for (const Dataset& data : training_sets) {
+    std::optional<Dataset> own = validation_sets.empty() ? validation_split(data) : std::nullopt;
+    if (own) validation.push_back(std::move(*own));
+  }
+  const bool configures = !options.configuration.empty();
   if (options.start) {
     class_names = options.start->class_names();
     category_ids = options.start->category_ids();
   } else {
-    collect_classes(*this);
-    if (const auto slips = misspelt(*this); !slips.empty() && resumed().empty())
+    const std::vector<Dataset> learnt =
+        configures ? std::vector{configured(training.front(), options.negatives, options)}
+                   : training;
+    collect_classes(learnt, *this);
+    if (const auto slips = misspelt(learnt); !slips.empty() && resumed.empty())
       fail("the class {}; correct it, or give it a more distinct name", slips.front());
   }
   if (validation.empty()) {
-    // Up to 0.3.0 only the scene field counted, and a run goes on with the split that it had.
-    std::optional<TrainingData> split = split_by_video(*this, options);
-    const std::string stored = resumed();
-    if (split && (stored.empty() || stored == split->fingerprint())) {
+    if (std::optional<TrainingData> split = split_by_day(*this, options, resumed)) {
       *this = std::move(*split);
       return;
     }
-    split_off_validation(*this, options);
+    // This is also the split of runs up to 0.3.0, and of configurations up to 0.4.0. A run goes on
+    // with the split that it had.
+    if (configures) training.front() = with_scenes(training.front());
+    split_off_validation(*this, options.hold_out, options.seed);
   }
-  clean_up(*this);
+  finish(*this, options.negatives, options);
 }
 
 void TrainingData::check_images(const ImageLoader& load_image, int threads,
@@ -181,12 +245,10 @@ int64_t TrainingData::training_images() const {
                          [](int64_t sum, const Dataset& data) { return sum + data.num_images(); });
 }
 
-std::string TrainingData::fingerprint() const {
-  std::vector<const Dataset*> all;
-  for (const auto* sets : {&training, &validation}) {
-    for (const Dataset& data : *sets) all.push_back(&data);
-  }
-  return firesight::fingerprint(all);
+std::string TrainingData::fingerprint() const { return firesight::fingerprint(all_sets(*this)); }
+
+std::string TrainingData::content_digest(const ProgressCallback& progress) const {
+  return firesight::content_digest(all_sets(*this), progress);
 }
 
 }  // namespace firesight

@@ -12,12 +12,11 @@ struct TrainingData {
   std::vector<int64_t> category_ids;
   int64_t flat_boxes = 0;
 
-  /// Gives the `fingerprint` of the run that is to go on, or "" for a new one.
-  using Resumed = std::function<std::string()>;
-
-  /// Throws Error where there is nothing to learn or nothing to score.
-  TrainingData(std::vector<Dataset> training_sets, std::vector<Dataset> validation_sets,
-               const TrainOptions& options, const Resumed& resumed);
+  /// `resumed` is the `fingerprint` of the run that is to go on, or "" for a new one. Throws Error
+  /// where there is nothing to learn or nothing to score.
+  TrainingData(const std::vector<Dataset>& training_sets,
+               const std::vector<Dataset>& validation_sets, const TrainOptions& options,
+               const std::string& resumed);
 
   /// Reads every image, so that a bad one stops the run now and not hours in.
   void check_images(const ImageLoader& load_image, int threads,
@@ -25,6 +24,8 @@ struct TrainingData {
   [[nodiscard]] int64_t training_images() const;
   /// Changes with any file name or box, but not when the folder moves.
   [[nodiscard]] std::string fingerprint() const;
+  /// Changes with the pictures too, which it reads.
+  [[nodiscard]] std::string content_digest(const ProgressCallback& progress) const;
 };
 
 }  // namespace firesight

@@ -1,10 +1,9 @@
 // Work on datasets that needs pictures or video to be decoded.
-#include <regex>
-
 #include "core/fail.hpp"
 #include "firesight/image_io.hpp"
 #include "firesight/look.hpp"
 #include "firesight/predict.hpp"
+#include "firesight/secrets.hpp"
 #include "firesight/video.hpp"
 #include "pipeline/sources.hpp"
 
@@ -36,15 +35,6 @@ void extract_from(const Source& source, const std::string& stem, const fs::path&
   }
 }
 
-double seconds_from_ignition(const std::string& file) {
-  static const std::regex figlib(R"(_([+-]?\d{1,6})$)");
-  const std::string stem = fs::path(file).stem();
-  std::smatch offset;
-  if (!std::regex_search(stem, offset, figlib))
-    fail("{}: its name must end in the seconds from ignition, as in 1465065600_+00060.jpg", file);
-  return std::stod(offset[1]);
-}
-
 }  // namespace
 
 void write_collage(const Dataset& data, const LabelledImage& image, const fs::path& path) {
@@ -62,7 +52,7 @@ ExtractSummary extract_frames(const std::vector<std::string>& videos, const fs::
     for (const Source& source : list.sources) {
       if (source.kind == Source::Kind::kPicture) continue;
       if (source.kind == Source::Kind::kUnreadable) {
-        summary.errors.push_back(source.error);
+        summary.errors.push_back(remove_secrets(source.error));
         continue;
       }
       if (source.kind == Source::Kind::kUrl)
@@ -74,7 +64,8 @@ ExtractSummary extract_frames(const std::vector<std::string>& videos, const fs::
       try {
         extract_from(source, stem, staging, options, summary, progress);
       } catch (const Error& error) {
-        summary.errors.push_back(fmt::format("{}: {}", source.location, error.what()));
+        summary.errors.push_back(
+            remove_secrets(fmt::format("{}: {}", source.location, error.what())));
       }
     }
     if (summary.written == 0)
@@ -87,17 +78,16 @@ ExtractSummary extract_frames(const std::vector<std::string>& videos, const fs::
 FireTime time_sequence(const Detector& detector, const fs::path& folder,
                        std::optional<float> threshold, const ProgressCallback& progress) {
   FireTime fire{(folder / "").parent_path().filename(), {}, 0};
-  bool burning = false;
   const auto add = [&](const FrameResult& result) {
     if (!result.error.empty()) fail("{}", result.error);
-    const double minutes = seconds_from_ignition(result.source) / 60;
-    burning |= minutes >= 0;
+    const double minutes =
+        parse_frame_name(result.source).value().seconds_from_ignition.value() / 60;
     if (result.detections.empty()) return;
     if (minutes < 0) ++*fire.false_alarms;
     if (minutes >= 0) fire.minutes = std::min(minutes, fire.minutes.value_or(minutes));
   };
-  scan(detector, {folder}, {.threshold = threshold}, add, progress);
-  if (!burning) fail("{}: it has no frame from ignition on", folder.string());
+  const std::vector<fs::path> frames = fire_frames(folder);
+  scan(detector, {frames.begin(), frames.end()}, {.threshold = threshold}, add, progress);
   return fire;
 }
 

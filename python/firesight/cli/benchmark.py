@@ -6,8 +6,7 @@ import sys
 from firesight.cli import hardware
 from firesight.cli.data import load_all
 from firesight.cli.text import printable
-from firesight.datasets import CONFIGURATIONS, pick_split
-from firesight.evaluation import SCORED_SPLITS
+from firesight.datasets import CONFIGURATIONS
 from firesight.grid import MODELS, PAPER_MODELS, benchmark
 from firesight.progress import Bars
 
@@ -48,8 +47,8 @@ def run(options: argparse.Namespace) -> int:
     with Bars() as bars:
         try:
             result = benchmark(
-                pick_split(data, "train"),
-                pick_split(val, *SCORED_SPLITS),
+                data,
+                val,
                 options.out,
                 models=options.models,
                 configurations=options.configs,

@@ -5,10 +5,10 @@ import argparse
 from firesight import _core
 from firesight.cli import hardware
 from firesight.cli.text import check_outputs, printable
-from firesight.datasets import CONFIGURATIONS, pick_split
+from firesight.datasets import CONFIGURATIONS
 from firesight.detection_times import time_sequences, time_to_detection
 from firesight.detector import Detector, load_detector
-from firesight.evaluation import SCORED_SPLITS, report
+from firesight.evaluation import report
 from firesight.progress import Bars
 from firesight.reports import Result
 
@@ -70,7 +70,7 @@ def _detector(name: str | None, options: argparse.Namespace) -> Detector:
 
 def _score(options: argparse.Namespace, bars: Bars) -> Result:
     truth = _core.load_dataset(options.truth, options.images)
-    truth = truth.subset(options.split) if options.split else pick_split(truth, *SCORED_SPLITS)
+    truth = truth.subset(options.split) if options.split else truth
     against = options.against
     if against and not against.lower().endswith(".json"):
         against = _detector(against, options)

@@ -5,6 +5,7 @@
 
 #include "core/data/coco_index.hpp"
 #include "core/data/fast_json.hpp"
+#include "core/data/readers.hpp"
 
 namespace firesight {
 namespace {
@@ -66,6 +67,41 @@ void each_record(ondemand::value* list, std::string_view name, const Read& read)
   }
 }
 
+/// Applies what label tools say about a box in fields of their own.
+void apply_tool_fields(Annotation& annotation, Size image, Notes& notes) {
+  const auto mentions = [&](std::string_view key) {
+    return annotation.extra.find(key) != std::string::npos;
+  };
+  if (!mentions("\"rotation\"") && !mentions("\"angle\"") &&
+      !(annotation.crowd && mentions("\"occluded\"")))
+    return;
+  const std::string text = '{' + annotation.extra.substr(1) + '}';
+  check_json_syntax(text);  // which bounds its depth
+  Json fields = parse_json(text);
+  const auto field = [&](const char* path) {
+    const Json::json_pointer place(path);
+    return fields.contains(place) ? fields[place] : Json();
+  };
+  const auto is_turned = [](const Json& angle) { return angle.is_number() && angle != 0; };
+  const Json outline = field("/segmentation");
+  // CVAT gives every shape the attribute "occluded", and marks every painted mask as a crowd.
+  if (annotation.crowd && outline.is_object() && !field("/attributes/occluded").is_null() &&
+      field("/attributes/is_crowd") != true) {
+    annotation.crowd = false;
+    ++notes["masks that CVAT marks as crowds, taken as ordinary boxes"];
+  }
+  // Its rectangles are written as they were before they were turned about their centres.
+  if (const Json degrees = field("/attributes/rotation"); is_turned(degrees) && outline.empty()) {
+    annotation.box = rotated_hull(annotation.box, degrees.get<double>(), image);
+    ++notes[kRotatedNote];
+    fields["attributes"]["rotation"] = 0;  // or a saved copy would be turned again
+    const std::string changed = dump_json(fields);
+    annotation.extra = ',' + changed.substr(1, changed.size() - 2);
+  }
+  if (is_turned(field("/rotation")) || is_turned(field("/angle")))
+    ++notes["boxes with an angle in no known convention, taken as upright"];
+}
+
 /// The lists may come in any order, so annotations wait until all are read.
 class CocoReader {
  public:
@@ -108,12 +144,14 @@ class CocoReader {
           fail("an earlier annotation has the same id");
         const int64_t owner = index.image(image);
         annotation.label = index.label(category);
+        apply_tool_fields(annotation, data_.images[owner].size, data_.notes);
         data_.images[owner].annotations.push_back(std::move(annotation));
       } catch (const Error& error) {
         fail_at("annotations", i, has_id ? std::optional(annotation.id) : std::nullopt,
                 error.what());
       }
     }
+    note_crowds(data_);
     return std::move(data_);
   }
 

@@ -4,6 +4,7 @@
 #include "core/fail.hpp"
 #include "core/random.hpp"
 #include "firesight/image_header.hpp"
+#include "firesight/splits.hpp"
 
 namespace firesight {
 namespace {
@@ -183,22 +184,25 @@ std::vector<Prediction> fold_classes(std::vector<Prediction> predictions, const 
   return predictions;
 }
 
-Dataset with_negatives(const Dataset& data, const Dataset& other) {
-  Dataset all = data;
-  const std::vector<LabelledImage> empties = empties_of(other, data);
+Dataset with_negatives(const Dataset& data, const Dataset& negatives) {
+  Dataset all = scored_split(data);
+  const Dataset other = scored_split(negatives);
+  const std::vector<LabelledImage> empties = empties_of(other, all);
   add_empties(all, empties, {.count = static_cast<int>(empties.size())}, /*dummies=*/false);
   if (const int64_t left = other.num_images() - std::ssize(empties); left > 0)
     all.notes["negatives with boxes or already present, left out"] += left;
   return all;
 }
 
-Dataset configure(const Dataset& data, const std::string& name, const Dataset* negatives,
+Dataset configure(const Dataset& whole, const std::string& name, const Dataset* negatives,
                   const ConfigureOptions& options) {
   const Recipe recipe = recipe_for(name);
+  const Dataset data = training_split(whole);
   Dataset result = recipe.folded ? fold_classes(data, options.merge) : data;
   if (!recipe.empties && !recipe.collages) return result;
-  const std::vector<LabelledImage> empties =
-      negatives != nullptr ? empties_of(*negatives, data) : std::vector<LabelledImage>{};
+  const std::vector<LabelledImage> empties = negatives != nullptr
+                                                 ? empties_of(training_split(*negatives), data)
+                                                 : std::vector<LabelledImage>{};
   if (empties.empty())
     fail<UsageError>("the configuration {} needs negatives: other images without boxes", name);
   if (recipe.collages) {

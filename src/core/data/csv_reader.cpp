@@ -1,28 +1,45 @@
 // Boxes in a CSV file, one a row.
 #include "core/data/readers.hpp"
 #include "core/data/table.hpp"
-#include "core/fail.hpp"
+#include "core/text.hpp"
 
 namespace firesight {
 namespace {
 
 struct Columns {
   std::optional<int> file, name, scene, x1, y1, x2, y2, width, height, image_width, image_height;
+  std::optional<int> angle;
+  bool paired = false;              ///< Whether there are both "w" and "width".
+  std::vector<std::string> unread;  ///< The other columns' names.
 
   Columns() = default;
-  explicit Columns(const std::vector<std::string>& header)
-      : file(find_column(header, {"filename", "file", "image", "imagename", "imagepath", "path"})),
-        name(find_column(header, {"class", "label", "classname", "labelname", "category"})),
-        scene(find_column(header, {"scene"})),
-        x1(find_column(header, {"xmin", "minx", "x1", "left", "bboxx", "x"})),
-        y1(find_column(header, {"ymin", "miny", "y1", "top", "bboxy", "y"})),
-        x2(find_column(header, {"xmax", "maxx", "x2", "right"})),
-        y2(find_column(header, {"ymax", "maxy", "y2", "bottom"})),
-        width(find_column(header, {"bboxwidth", "width", "w"})),
-        height(find_column(header, {"bboxheight", "height", "h"})),
-        image_width(find_column(header, {"imagewidth"})),
-        image_height(find_column(header, {"imageheight"})) {
-    if (x2 && y2 && !image_width) std::tie(image_width, image_height) = std::pair{width, height};
+  explicit Columns(std::vector<std::string> header) {
+    // A column has one meaning: the first that asks for it.
+    const auto take = [&](std::initializer_list<std::string_view> names) {
+      const std::optional<int> column = find_column(header, names);
+      if (column) header[*column].clear();
+      return column;
+    };
+    file =
+        take({"filename", "file", "image", "imagename", "imagepath", "path", "filepath", "name"});
+    name = take({"class", "label", "classname", "labelname", "category", "categoryname",
+                 "classlabel", "classes", "labels", "categories", "objectname", "objectclass",
+                 "object", "tag", "name", "classid", "categoryid", "labelid", "cls"});
+    scene = take({"scene"});
+    x1 = take({"xmin", "minx", "x1", "left", "bboxx", "boxx", "x"});
+    y1 = take({"ymin", "miny", "y1", "top", "bboxy", "boxy", "y"});
+    x2 = take({"xmax", "maxx", "x2", "right"});
+    y2 = take({"ymax", "maxy", "y2", "bottom"});
+    angle = take({"rotation", "angle", "theta"});
+    paired = find_column(header, {"w"}) && find_column(header, {"width"});
+    if (!x2 || !y2) {
+      width = take({"bboxwidth", "boxwidth", "bboxw", "boxw", "bw", "w", "width"});
+      height = take({"bboxheight", "boxheight", "bboxh", "boxh", "bh", "h", "height"});
+    }
+    image_width = take({"imagewidth", "imgwidth", "imagew", "imgw", "width", "w"});
+    image_height = take({"imageheight", "imgheight", "imageh", "imgh", "height", "h"});
+    std::erase(header, "");
+    unread = std::move(header);
   }
 
   [[nodiscard]] bool complete() const {
@@ -36,8 +53,14 @@ struct Columns {
     if (std::ranges::all_of(at, [&](int column) { return row.cells[column].empty(); })) return {};
     const auto [a, b, c, d] =
         std::array{row.number(at[0]), row.number(at[1]), row.number(at[2]), row.number(at[3])};
+    if (angle && !row.cells[*angle].empty() && row.number(*angle) != 0)
+      fail("the box is turned, but not about a known point; give the upright box around it");
     if (corners) return box_from_corners(a, b, c, d);
     if (c < 0 || d < 0) fail("the box's size is {} x {}", c, d);
+    if (const Size all = size(row); paired && all != Size{} && c > all.width && d > all.height)
+      fail(
+          "the box is larger than its picture; call the picture's size image_width and "
+          "image_height");
     return checked({a, b, c, d});
   }
 
@@ -79,14 +102,24 @@ Dataset read_box_csv(const std::filesystem::path& path) {
                if (!box && !has_picture_name(file))
                  fail("it has neither a box nor a picture's name");
                if (!box) return;
+               // Beside corners, a width and a height may as well be the box's own.
+               if (Size& size = data.images[place->second].size;
+                   added && std::abs(size.width - box->width) <= 1 &&
+                   std::abs(size.height - box->height) <= 1 && (box->x > 1 || box->y > 1))
+                 size = {};
                const std::string name = columns.name ? row.cells[*columns.name] : "smoke";
                if (name.empty()) fail("the class is blank");
+               if (has_picture_name(name))
+                 fail("the class \"{}\" is a picture's name", printable(name, 40));
                in_pixels |= box->width > 1 || box->height > 1 || box->x > 1 || box->y > 1;
                data.images[place->second].annotations.push_back(
                    {*box, classes.label_for(name), box->width * box->height});
              });
   if (!in_pixels && data.num_boxes() > 0)
     fail("{}: its boxes are shares of the image, but must be in pixels", path.string());
+  for (const std::string& column : columns.unread)
+    data.notes[fmt::format("boxes whose column \"{}\" is not read", printable(column, 40))] =
+        data.num_boxes();
   return data;
 }
 

@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 
+#include "core/data/readers.hpp"
 #include "core/fail.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
@@ -15,8 +16,7 @@ namespace {
 
 template <class IsHeld>
 Split partition(const Dataset& data, const IsHeld& is_held) {
-  const Dataset empty{data.source, data.image_folder, data.class_names, data.category_ids,
-                      {},          data.notes,        data.extra,       data.category_extras};
+  const Dataset empty = without_images(data);
   Split split{empty, empty};
   for (const LabelledImage& image : data.images) {
     (is_held(image) ? split.held_out : split.kept).images.push_back(image);
@@ -25,6 +25,11 @@ Split partition(const Dataset& data, const IsHeld& is_held) {
 }
 
 }  // namespace
+
+Dataset without_images(const Dataset& data) {
+  return {data.source, data.image_folder, data.class_names, data.category_ids,
+          {},          data.notes,        data.extra,       data.category_extras};
+}
 
 bool is_placeholder(std::string_view class_name) {
   const std::string name = lower(class_name);
@@ -45,16 +50,6 @@ std::vector<std::string> Dataset::splits() const {
     return name == "train" ? 0 : name == "val" ? 1 : 2;
   });
   return ordered;
-}
-
-Dataset Dataset::subset(const std::string& split) const {
-  Dataset part = partition(*this, [&](const auto& image) { return image.split == split; }).held_out;
-  if (part.images.empty())
-    fail<UsageError>("{}: it has no split \"{}\", only: {}", source.string(), split,
-                     fmt::join(splits(), ", "));
-  if (const int64_t left = num_images() - part.num_images(); left > 0)
-    part.notes["images of other splits, left out"] += left;
-  return part;
 }
 
 int64_t Dataset::next_image_id() const {
@@ -83,9 +78,17 @@ std::filesystem::path Dataset::path_of(const LabelledImage& image) const {
 }
 
 std::vector<std::optional<int>> Dataset::labels_for(const std::vector<std::string>& names) const {
+  // Roboflow lists a parent category without boxes, which may have the name of its one child.
+  std::vector<std::string> boxed(class_names.size());
+  for (const LabelledImage& image : images) {
+    for (const Annotation& box : image.annotations) boxed.at(box.label) = class_names[box.label];
+  }
   std::vector<std::optional<int>> labels;
   labels.reserve(names.size());
-  for (const std::string& name : names) labels.push_back(find_class(class_names, name));
+  for (const std::string& name : names) {
+    const std::optional<int> label = find_class(boxed, name);
+    labels.push_back(label ? label : find_class(class_names, name));
+  }
   if (std::ranges::none_of(labels, &std::optional<int>::has_value)) {
     fail<UsageError>("{}: it has no category named {}", source.string(), fmt::join(names, " or "));
   }

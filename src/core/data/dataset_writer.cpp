@@ -197,6 +197,7 @@ class FolderWriter {
       ++notes_["images not found, so written as labels alone"];
       return;
     }
+    check_labelled_size(data_, from, /*to_shares=*/format_ == "yolo", notes_);
     fs::copy_file(data_.path_of(from), target);
     if (to.size == Size{}) to.size = read_image_size(data_.path_of(from));
   }

@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <numbers>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -47,13 +48,9 @@ std::string plain_name(std::string_view name) {
   return lower(trim(plain));
 }
 
-bool is_yaml(const fs::path& path) {
-  return has_extension(path, ".yaml") || has_extension(path, ".yml");
-}
-
 /// Labels that are not read would turn their pictures into empty ones, so any doubt is an error.
 Dataset read_folder(const fs::path& folder, const fs::path& images) {
-  const std::vector<fs::path> files = files_under(folder);
+  const std::vector<fs::path> files = list_files(folder);
   std::vector<fs::path> yaml;
   std::vector<fs::path> lists;
   for (const fs::path& path : files) {
@@ -96,7 +93,7 @@ Dataset load_dataset(const fs::path& path, const fs::path& images) {
     fail<UsageError>("{}: for VOC or YOLO labels, name their folder", redact(path.string()));
   }
   Dataset data;
-  if (has_extension(path, ".csv") || has_extension(path, ".tsv")) {
+  if (is_table(path)) {
     data = read_box_csv(path);
   } else {
     std::string bytes = read_file(path, kMaxJsonBytes);
@@ -107,37 +104,25 @@ Dataset load_dataset(const fs::path& path, const fs::path& images) {
   return data;
 }
 
-std::vector<fs::path> files_under(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::set<fs::path> entered;
-  try {
-    entered.insert(fs::canonical(folder));
-    for (fs::recursive_directory_iterator
-             entry(folder, fs::directory_options::follow_directory_symlink),
-         end;
-         entry != end; ++entry) {
-      const std::string name = entry->path().filename();
-      const bool hidden = name.starts_with('.') || name == "__MACOSX";
-      std::error_code ignored;
-      if (!entry->is_directory(ignored)) {
-        if (!hidden) files.push_back(entry->path());
-      } else if (hidden || !entered.insert(fs::canonical(*entry)).second) {
-        entry.disable_recursion_pending();
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    fail("{}: cannot read: {}", folder.string(), error.code().message());
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
 bool has_extension(const fs::path& path, std::string_view extension) {
   return lower(path.extension().string()) == extension;
 }
 
+bool is_yaml(const fs::path& path) {
+  return has_extension(path, ".yaml") || has_extension(path, ".yml");
+}
+
+bool is_table(const fs::path& path) {
+  return has_extension(path, ".csv") || has_extension(path, ".tsv");
+}
+
 std::string split_named(std::string_view word) {
   std::string name = lower(word);
+  // CVAT's folders for Darknet are called obj_Train_data and so on.
+  if (name.size() > 9 && name.starts_with("obj_") && name.ends_with("_data"))
+    name = name.substr(4, name.size() - 9);
+  if (name == "training") return "train";
+  if (name == "testing") return "test";
   if (name == "valid" || name == "validation") return "val";
   return name == "train" || name == "val" || name == "test" ? name : "";
 }
@@ -191,6 +176,51 @@ CocoBox box_from_corners(double x1, double y1, double x2, double y2) {
   return checked({x1, y1, x2 - x1, y2 - y1});
 }
 
+CocoBox rotated_hull(const CocoBox& box, double degrees, Size image) {
+  const double cos = std::abs(std::cos(degrees * std::numbers::pi / 180));
+  const double sin = std::abs(std::sin(degrees * std::numbers::pi / 180));
+  const auto span = [](double centre, double length, int side) {
+    const auto cut = [&](double at) { return side > 0 ? std::clamp<double>(at, 0, side) : at; };
+    return std::pair{cut(centre - length / 2), cut(centre + length / 2)};
+  };
+  const auto [x1, x2] =
+      span(box.x + box.width / 2, box.width * cos + box.height * sin, image.width);
+  const auto [y1, y2] =
+      span(box.y + box.height / 2, box.width * sin + box.height * cos, image.height);
+  return box_from_corners(x1, y1, x2, y2);
+}
+
+void note_crowds(Dataset& data) {
+  int64_t crowds = 0;
+  for (const LabelledImage& image : data.images)
+    crowds += std::ranges::count_if(image.annotations, &Annotation::crowd);
+  if (crowds > 0) data.notes["crowd regions, neither trained on nor scored"] = crowds;
+}
+
+void check_labelled_size(const Dataset& data, const LabelledImage& image, bool to_shares,
+                         Notes& notes) {
+  if (image.size == Size{}) return;
+  Size upright;
+  try {
+    upright = read_image_size(data.path_of(image));
+  } catch (const Error&) {
+    ++notes["pictures whose size cannot be read"];
+    return;
+  }
+  if (upright == image.size) return;
+  // Shares stay true when a picture is scaled, but nothing says which way up the boxes were drawn.
+  const bool turned =
+      int64_t{upright.width - upright.height} * (image.size.width - image.size.height) < 0;
+  if (to_shares && turned && !image.annotations.empty()) {
+    fail(
+        "{}: upright, it is {} x {} pixels, but {} labels it as {} x {}. If its boxes were drawn "
+        "on the upright picture, as in Label Studio, correct that size",
+        data.path_of(image).string(), upright.width, upright.height, data.source.string(),
+        image.size.width, image.size.height);
+  }
+  ++notes["pictures whose upright size is not that of their labels"];
+}
+
 std::optional<Dataset> read_sidecar(const fs::path& folder) {
   std::error_code ignored;
   if (!fs::exists(folder / kSidecarName, ignored)) return std::nullopt;
@@ -216,7 +246,9 @@ void apply_sidecar(const Dataset& sidecar, Dataset& data) {
     }
     std::tie(image.id, image.scene, image.extra) =
         std::tie(found->second->id, found->second->scene, found->second->extra);
-    if (found->second->split.empty() && image.split == "train") image.split.clear();
+    // YOLO has no place for a split of another name, so those images lie with "train".
+    if (split_named(found->second->split).empty() && image.split == "train")
+      image.split = found->second->split;
   }
   int64_t next = sidecar.next_image_id();
   for (LabelledImage* image : added) image->id = next++;

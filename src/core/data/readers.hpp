@@ -2,6 +2,7 @@
 #pragma once
 
 #include "firesight/dataset.hpp"
+#include "firesight/folder.hpp"
 #include "firesight/image_header.hpp"
 
 namespace firesight {
@@ -21,9 +22,13 @@ Dataset read_voc_folder(const std::filesystem::path& folder,
                         const std::vector<std::filesystem::path>& files,
                         const std::filesystem::path& images);
 
-/// The files at any depth, in order of name, without hidden ones.
-std::vector<std::filesystem::path> files_under(const std::filesystem::path& folder);
 bool has_extension(const std::filesystem::path& path, std::string_view extension);
+
+bool is_yaml(const std::filesystem::path& path);
+bool is_table(const std::filesystem::path& path);
+
+/// All of a dataset but its images.
+Dataset without_images(const Dataset& data);
 
 /// "train", "val" or "test" where a word names one, and else empty.
 std::string split_named(std::string_view word);
@@ -49,6 +54,16 @@ void check_utf8(std::string_view text, const char* what);
 CocoBox checked(const CocoBox& box);
 /// Throws Error, with a hint, where the corners are out of order.
 CocoBox box_from_corners(double x1, double y1, double x2, double y2);
+
+/// The upright box around one that is turned about its centre, cut to an image of known size.
+CocoBox rotated_hull(const CocoBox& box, double degrees, Size image);
+inline constexpr auto kRotatedNote = "rotated boxes, replaced by the upright box around each";
+/// Counts the crowd regions in the notes.
+void note_crowds(Dataset& data);
+/// For an image that is being converted: notes a picture whose size is not that of its labels. With
+/// `to_shares`, which would hide that for good, it throws Error where one of the two is turned.
+void check_labelled_size(const Dataset& data, const LabelledImage& image, bool to_shares,
+                         Notes& notes);
 
 std::optional<Dataset> read_sidecar(const std::filesystem::path& folder);
 /// Gives the images and classes what the sidecar knows of them, by name.

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <mutex>
 
-#include "core/data/coco_index.hpp"
 #include "core/data/fast_json.hpp"
+#include "core/data/image_finder.hpp"
 #include "core/large_vector.hpp"
 #include "core/parallel.hpp"
 #include "firesight/file.hpp"
@@ -15,9 +15,16 @@ namespace {
 constexpr int64_t kPieceBytes = 1 << 17;
 constexpr int64_t kOverlap = 1 << 12;  // in which a piece's last record must end
 
+struct Truth {
+  explicit Truth(const Dataset& data) : index(data), images(data, index) {}
+
+  CocoIndex index;
+  ImageFinder images;
+};
+
 class RecordReader {
  public:
-  explicit RecordReader(const CocoIndex& index) : index_(index) {}
+  explicit RecordReader(const Truth& truth) : truth_(truth) {}
 
   void read(simdjson::padded_string_view text, std::vector<Prediction>& found) {
     read_document(parser_, text, [&](ondemand::document& document) {
@@ -37,6 +44,8 @@ class RecordReader {
     constexpr std::array kKeys{"image_id", "category_id", "bbox", "score"};
     if (record.type() != ondemand::json_type::object) fail("it must be an object");
     Prediction found;
+    ImageId id;
+    std::string_view name;
     unsigned seen = 0;
     for (ondemand::field field : record.get_object()) {
       const auto is = [&, key = field.key().raw()]<size_t Size>(const char(&quoted)[Size],
@@ -46,28 +55,35 @@ class RecordReader {
         return same;
       };
       if (is("image_id\"", 0)) {
-        found.image = image_of(read_id(field.value(), kKeys[0]));
+        id = read_id(field.value(), kKeys[0]);
       } else if (is("category_id\"", 1)) {
-        found.label = index_.label(read_integer(field.value(), kKeys[1]));
+        found.label = truth_.index.label(read_integer(field.value(), kKeys[1]));
       } else if (is("bbox\"", 2)) {
         found.box = read_box(field.value());
       } else if (is("score\"", 3)) {
         found.score = read_number(field.value(), kKeys[3]);
+      } else if (is("file_name\"", 4) && field.value().type() == ondemand::json_type::string) {
+        name = std::string_view(field.value());
       }
     }
-    if (seen != 15) fail("\"{}\" is missing", kKeys[std::countr_one(seen)]);
+    if ((seen & 15) != 15) fail("\"{}\" is missing", kKeys[std::countr_one(seen)]);
+    found.image = image_of(id, name);
     return found;
   }
 
-  int64_t image_of(const ImageId& id) {
-    if (last_image_ < 0 || id != last_id_)
-      std::tie(last_image_, last_id_) = std::pair{index_.image(id), id};
+  int64_t image_of(const ImageId& id, std::string_view name) {
+    if (last_image_ < 0 || id != last_id_ || name != last_name_) {
+      last_image_ = truth_.images.find(id, std::string(name));
+      last_id_ = id;
+      last_name_ = name;
+    }
     return last_image_;
   }
 
-  const CocoIndex& index_;
+  const Truth& truth_;
   ondemand::parser parser_;
   ImageId last_id_;
+  std::string last_name_;
   int64_t last_image_ = -1;
 };
 
@@ -88,10 +104,10 @@ size_t seam_after(std::string_view text, size_t from) {
 /// nested list leaves a piece that is no JSON, which throws.
 class PieceReader {
  public:
-  PieceReader(const std::filesystem::path& path, int64_t size, const CocoIndex& index)
+  PieceReader(const std::filesystem::path& path, int64_t size, const Truth& truth)
       : file_(path, std::ios::binary),
         size_(size),
-        records_(index),
+        records_(truth),
         bytes_(2 * kPieceBytes + simdjson::SIMDJSON_PADDING, ' ') {}
 
   std::vector<Prediction> read(int64_t piece) {
@@ -119,14 +135,14 @@ class PieceReader {
 };
 
 std::vector<Prediction> read_pieces(const std::filesystem::path& path, int64_t size,
-                                    const CocoIndex& index, int threads) {
+                                    const Truth& truth, int threads) {
   const int64_t count = size / kPieceBytes;
   std::vector<Prediction> all;
   std::map<int64_t, std::vector<Prediction>> early;  // pieces that wait for one before them
   int64_t next = 0;
   std::mutex mutex;
   share_jobs(count, threads, [&] {
-    return [&, reader = PieceReader(path, size, index)](int64_t piece) mutable {
+    return [&, reader = PieceReader(path, size, truth)](int64_t piece) mutable {
       std::vector<Prediction> found = reader.read(piece);
       const std::scoped_lock turn(mutex);
       if (piece == 0) reserve_large(all, found.size() * (count + 1) * 9 / 8);
@@ -141,10 +157,10 @@ std::vector<Prediction> read_pieces(const std::filesystem::path& path, int64_t s
 }  // namespace
 
 std::vector<Prediction> parse_predictions(std::string json, const Dataset& truth) {
-  const CocoIndex index(truth);
+  const Truth known(truth);
   std::vector<Prediction> found;
   const simdjson::padded_string_view text = padded(json);
-  with_syntax_errors(text, [&] { RecordReader(index).read(text, found); });
+  with_syntax_errors(text, [&] { RecordReader(known).read(text, found); });
   return found;
 }
 
@@ -159,7 +175,7 @@ std::vector<Prediction> load_predictions(const std::filesystem::path& path, cons
   const auto size = static_cast<int64_t>(std::filesystem::file_size(path, error));
   if (error || size < 2 * kPieceBytes || size > kMaxJsonBytes) return read_whole();
   try {
-    return read_pieces(path, size, CocoIndex(truth), threads);
+    return read_pieces(path, size, Truth(truth), threads);
   } catch (const std::exception&) {
     return read_whole();  // which works where a seam was false, and else says what is wrong
   }

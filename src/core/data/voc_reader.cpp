@@ -17,9 +17,17 @@ double number_in(pugi::xml_node parent, const char* name) {
   return *value;
 }
 
+/// CVAT writes the box as it was before it was turned, and the degrees as an attribute.
+double rotation_of(pugi::xml_node object) {
+  for (const pugi::xml_node attribute : object.child("attributes").children("attribute")) {
+    if (trim(attribute.child_value("name")) == "rotation") return number_in(attribute, "value");
+  }
+  return 0;
+}
+
 /// The image of one file, or nothing for other XML.
-std::optional<LabelledImage> read_voc_file(const fs::path& path, int64_t id,
-                                           TypedClasses& classes) {
+std::optional<LabelledImage> read_voc_file(const fs::path& path, int64_t id, TypedClasses& classes,
+                                           Notes& notes) {
   const std::string bytes = read_file(path, kMaxLabelBytes);
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer(bytes.data(), bytes.size());
@@ -43,8 +51,12 @@ std::optional<LabelledImage> read_voc_file(const fs::path& path, int64_t id,
       const pugi::xml_node corners = object.child("bndbox");
       const std::string name(trim(object.child_value("name")));
       if (!corners || name.empty()) fail("an <object> needs a <name> and a <bndbox>");
-      const CocoBox box = box_from_corners(number_in(corners, "xmin"), number_in(corners, "ymin"),
-                                           number_in(corners, "xmax"), number_in(corners, "ymax"));
+      CocoBox box = box_from_corners(number_in(corners, "xmin"), number_in(corners, "ymin"),
+                                     number_in(corners, "xmax"), number_in(corners, "ymax"));
+      if (const double degrees = rotation_of(object); degrees != 0) {
+        box = rotated_hull(box, degrees, image.size);
+        ++notes[kRotatedNote];
+      }
       const std::string difficult = lower(trim(object.child_value("difficult")));
       image.annotations.push_back({box, classes.label_for(name), box.width * box.height,
                                    difficult == "1" || difficult == "true"});
@@ -109,7 +121,7 @@ class Pictures {
 
 Dataset read_voc_folder(const fs::path& folder, const std::vector<fs::path>& files,
                         const fs::path& images) {
-  Pictures pictures(images.empty() ? files : files_under(images));
+  Pictures pictures(images.empty() ? files : list_files(images));
   const auto splits = listed_splits(files);
   const std::optional<Dataset> sidecar = read_sidecar(folder);
   Dataset data;
@@ -119,7 +131,8 @@ Dataset read_voc_folder(const fs::path& folder, const std::vector<fs::path>& fil
   TypedClasses classes(data);
   for (const fs::path& path : files) {
     if (!has_extension(path, ".xml")) continue;
-    std::optional<LabelledImage> image = read_voc_file(path, data.num_images() + 1, classes);
+    std::optional<LabelledImage> image =
+        read_voc_file(path, data.num_images() + 1, classes, data.notes);
     if (!image) {
       ++data.notes["XML files that are not VOC, left out"];
       continue;
@@ -137,6 +150,7 @@ Dataset read_voc_folder(const fs::path& folder, const std::vector<fs::path>& fil
   if (data.images.empty()) fail("{}: none of its XML files is a VOC <annotation>", folder.string());
   if (pictures.unused() > 0)
     data.notes["pictures without an XML file, left out"] = pictures.unused();
+  note_crowds(data);
   if (sidecar) apply_sidecar(*sidecar, data);
   return data;
 }

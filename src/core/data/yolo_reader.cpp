@@ -21,18 +21,49 @@ constexpr size_t kMaxNameBytes = 1000;      // an alias repeats one at no cost
 
 using Names = std::map<int64_t, std::string>;
 
-/// A line's class id and box, in shares. An outline gives its hull.
-std::pair<int, CocoBox> parse_line(std::string_view line) {
+struct Line {
+  int id = 0;
+  CocoBox box;  ///< In shares. An outline gives its hull.
+  bool outline = false, may_be_keypoints = false;
+};
+
+/// Whether a box is followed by points that lie in it, each of `step` numbers. A third number says
+/// whether a point is visible.
+bool fits_keypoints(const std::vector<double>& numbers, size_t step) {
+  if (numbers.size() <= 5 || (numbers.size() - 5) % step != 0) return false;
+  for (size_t i = 5; i < numbers.size(); i += step) {
+    const bool absent = numbers[i] == 0 && numbers[i + 1] == 0;
+    const bool inside = std::abs(numbers[i] - numbers[1]) <= numbers[3] / 2 + kSlack &&
+                        std::abs(numbers[i + 1] - numbers[2]) <= numbers[4] / 2 + kSlack;
+    const double visible = step == 3 ? numbers[i + 2] : 0;
+    if (!(absent || inside) || (visible != 0 && visible != 1 && visible != 2)) return false;
+  }
+  return true;
+}
+
+/// `keypoint_numbers` follow each box, by the YAML file. It is unset where there is no such file.
+Line parse_line(std::string_view line, std::optional<size_t> keypoint_numbers) {
   std::vector<double> numbers;
   std::istringstream words{std::string(line)};
   for (std::string word; words >> word;) {
     const std::optional<double> value = parse_number(word);
     if (!value)
       fail("\"{}\" is not a number; a line is: class x y width height", printable(word, 40));
-    if (!numbers.empty() && std::abs(*value - 0.5) > 0.5 + kSlack) {
-      fail("{} is not from 0 to 1; YOLO's numbers are shares of the picture, not pixels", *value);
-    }
     numbers.push_back(*value);
+  }
+  if (keypoint_numbers > 0U && numbers.size() > 5) {
+    if (numbers.size() != 5 + *keypoint_numbers)
+      fail("it has {} numbers, but kpt_shape asks for {}", numbers.size(), 5 + *keypoint_numbers);
+    numbers.resize(5);
+  }
+  // No outline has a 2 in it, or half a point.
+  if (fits_keypoints(numbers, 3) &&
+      (numbers.size() % 2 == 0 || std::count(numbers.begin() + 5, numbers.end(), 2.0) > 0))
+    numbers.resize(5);
+  for (size_t i = 1; i < numbers.size(); ++i) {
+    if (std::abs(numbers[i] - 0.5) > 0.5 + kSlack)
+      fail("{} is not from 0 to 1; YOLO's numbers are shares of the picture, not pixels",
+           numbers[i]);
   }
   if (numbers.size() < 5 || numbers.size() % 2 == 0)
     fail("it has {} numbers; a line is: class x y width height", numbers.size());
@@ -50,7 +81,8 @@ std::pair<int, CocoBox> parse_line(std::string_view line) {
     low[i % 2] = std::min(low[i % 2], numbers[i]);
     high[i % 2] = std::max(high[i % 2], numbers[i]);
   }
-  return {static_cast<int>(id), box_from_corners(low[1], low[0], high[1], high[0])};
+  return {static_cast<int>(id), box_from_corners(low[1], low[0], high[1], high[0]), true,
+          !keypoint_numbers && (fits_keypoints(numbers, 2) || fits_keypoints(numbers, 3))};
 }
 
 /// The label file's path without its extension, were the picture under images/.
@@ -70,7 +102,7 @@ std::vector<fs::path> twin_files(const fs::path& folder) {
   for (const char* labels : {"labels", "Labels", "LABELS"}) {
     const fs::path twin = label_stem(folder / "any", labels).parent_path();
     if (std::error_code ignored; twin != folder && fs::is_directory(twin, ignored))
-      return files_under(twin);
+      return list_files(twin);
   }
   return {};
 }
@@ -87,8 +119,11 @@ bool is_note(const fs::path& path) {
 
 class YoloReader {
  public:
-  YoloReader(const fs::path& root, Names names)
-      : names_(std::move(names)), named_(!names_.empty()), sidecar_(read_sidecar(root)) {
+  YoloReader(const fs::path& root, Names names, std::optional<size_t> keypoint_numbers = {})
+      : names_(std::move(names)),
+        named_(!names_.empty()),
+        keypoint_numbers_(keypoint_numbers),
+        sidecar_(read_sidecar(root)) {
     data_.image_folder = root;
     for (const LabelledImage& image : sidecar_ ? sidecar_->images : data_.images)
       known_[(root / image.file_name).lexically_normal()] = image.size;
@@ -107,7 +142,7 @@ class YoloReader {
     std::set<fs::path> pictures;
     std::error_code ignored;
     if (fs::is_directory(folder, ignored))
-      std::ranges::copy_if(files_under(folder), std::inserter(pictures, pictures.end()),
+      std::ranges::copy_if(list_files(folder), std::inserter(pictures, pictures.end()),
                            has_picture_name);
     for (const auto& [path, size] : known_) {
       const bool inside = !path.lexically_relative(folder).string().starts_with("..");
@@ -148,6 +183,11 @@ class YoloReader {
            labels_.empty() ? "" : ", whose sizes YOLO's labels need");
     if (named_ && labels_.empty())
       fail("{}: it names classes, but no label file was found", source.string());
+    if (10 * like_keypoints_ > 9 * outlines_)
+      fail(
+          "{}: its lines may be outlines, or boxes with keypoints; give a data.yaml, with "
+          "kpt_shape if they are keypoints",
+          source.string());
     if (const size_t left = labels_.size() - used_.size(); left > 0) {
       if (used_.empty())
         fail("{}: none of its {} label files has a picture of its name", source.string(), left);
@@ -185,7 +225,9 @@ class YoloReader {
   void read_boxes(const fs::path& path, const std::string& text, LabelledImage& image) {
     each_line(path.string(), text, [&](std::string_view line, int64_t) {
       if (trim(line).empty() || trim(line).starts_with('#')) return;
-      const auto [id, share] = parse_line(line);
+      const auto [id, share, outline, may_be_keypoints] = parse_line(line, keypoint_numbers_);
+      outlines_ += outline ? 1 : 0;
+      like_keypoints_ += may_be_keypoints ? 1 : 0;
       if (named_ && !names_.contains(id))
         fail("class {} has no name among the {} given", id, names_.size());
       names_.emplace(id, fmt::format("class {}", id));
@@ -199,6 +241,8 @@ class YoloReader {
   Dataset data_;
   Names names_;
   bool named_;
+  std::optional<size_t> keypoint_numbers_;
+  int64_t outlines_ = 0, like_keypoints_ = 0;
   std::optional<Dataset> sidecar_;
   std::map<fs::path, Size> known_;
   std::map<std::string, fs::path> labels_;
@@ -251,6 +295,37 @@ fs::path locate(const fs::path& home, const fs::path& base, const fs::path& entr
   return beside.lexically_normal();
 }
 
+/// A list may begin its paths with folders that did not come along, such as CVAT's "data/".
+fs::path locate_listed(const fs::path& folder, const fs::path& entry) {
+  std::error_code ignored;
+  for (fs::path rest = entry; rest.has_parent_path();
+       rest = rest.lexically_relative(*rest.begin())) {
+    if (fs::exists(folder / rest, ignored)) return (folder / rest).lexically_normal();
+    if (!rest.has_relative_path()) break;
+  }
+  return (folder / entry).lexically_normal();
+}
+
+/// Each key that names pictures, with its split. CVAT's keys are its user's own names.
+std::vector<std::pair<std::string, std::string>> split_keys(const YAML::Node& root) {
+  std::vector<std::pair<std::string, std::string>> keys;
+  for (const std::string split : {"train", "val", "test", ""}) {
+    for (const auto& item : root) {
+      const std::string key = item.first.Scalar();
+      if (split_named(key) != split || item.second.IsNull()) continue;
+      if (!split.empty() || item.second.Scalar() == key + ".txt")
+        keys.emplace_back(key, split.empty() ? class_name(key) : split);
+    }
+  }
+  return keys;
+}
+
+size_t keypoint_numbers_in(const YAML::Node& shape) {
+  if (!shape || shape.IsNull()) return 0;
+  const auto [points, each] = shape.as<std::pair<uint16_t, uint16_t>>();
+  return size_t{points} * each;
+}
+
 void add_entry(YoloReader& reader, const fs::path& place, const std::string& split) {
   std::error_code ignored;
   std::set<fs::path> folders{place};
@@ -260,13 +335,13 @@ void add_entry(YoloReader& reader, const fs::path& place, const std::string& spl
     each_line(place.string(), read_file(place, kMaxLabelBytes),
               [&](std::string_view line, int64_t) {
                 if (trim(line).empty()) return;
-                listed.push_back(
-                    (place.parent_path() / as_path(std::string(trim(line)))).lexically_normal());
+                listed.push_back(locate_listed(
+                    place.parent_path(), as_path(std::string(trim(line))).lexically_normal()));
                 folders.insert(listed.back().parent_path());
               });
   }
   for (const fs::path& folder : folders) {
-    if (fs::is_directory(folder, ignored)) reader.add_labels(files_under(folder));
+    if (fs::is_directory(folder, ignored)) reader.add_labels(list_files(folder));
     reader.add_labels(twin_files(folder));
   }
   if (listed.empty()) listed = reader.pictures_in(place);
@@ -287,15 +362,14 @@ Dataset read_yolo_yaml(const fs::path& path) {
     if (!root.IsMap()) fail("{}: it must have the keys train, val and names", path.string());
     const fs::path base =
         root["path"] && root["path"].IsScalar() ? as_path(root["path"].Scalar()) : "";
-    YoloReader reader(home, names_in(root["names"]));
+    YoloReader reader(home, names_in(root["names"]), keypoint_numbers_in(root["kpt_shape"]));
     std::set<fs::path> seen;
-    for (const char* key : {"train", "val", "valid", "test"}) {
-      if (!root[key] || root[key].IsNull()) continue;
+    for (const auto& [key, split] : split_keys(root)) {
       for (const auto& entry : root[key].IsScalar() ? std::vector{root[key].Scalar()}
                                                     : root[key].as<std::vector<std::string>>()) {
         const fs::path place = locate(home, base, as_path(entry));
         if (seen.insert(place).second)
-          add_entry(reader, place, split_named(key));
+          add_entry(reader, place, split);
         else
           ++reader.notes()["splits that repeat an earlier one, left out"];
       }
@@ -310,7 +384,7 @@ Dataset read_yolo_folder(const fs::path& folder, const fs::path& images) {
   const fs::path root = (fs::absolute(folder) / "").lexically_normal().parent_path();
   const fs::path shown =
       images.empty() ? root : (fs::absolute(images) / "").lexically_normal().parent_path();
-  std::vector<fs::path> files = files_under(root);
+  std::vector<fs::path> files = list_files(root);
   // The folder may be images/ or images/train itself, with its labels beside it.
   std::ranges::copy(twin_files(root), std::back_inserter(files));
   Names names;

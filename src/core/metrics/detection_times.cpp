@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <sstream>
 
+#include "core/data/readers.hpp"
 #include "core/data/table.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
+#include "firesight/sequence.hpp"
 
 namespace firesight {
 namespace {
@@ -22,6 +25,27 @@ std::pair<double, double> mean_interval(const std::vector<double>& times) {
   }
   std::ranges::sort(means);
   return {means[kRounds / 40], means[kRounds - 1 - kRounds / 40]};
+}
+
+/// Whether a cell reads like "Average", "Std. dev." or "Mean of all 95 fires".
+bool names_a_summary(const std::string& cell) {
+  static const std::set<std::string> figures{
+      "average", "averages",   "avg",     "mean",    "median",  "sum",       "total",
+      "totals",  "subtotal",   "overall", "count",   "min",     "minimum",   "max",
+      "maximum", "sd",         "std",     "stdev",   "stddev",  "deviation", "variance",
+      "summary", "mittelwert", "summe",   "moyenne", "promedio"};
+  static const std::set<std::string> fillers{"all",   "of",     "grand", "standard", "dev",
+                                             "fires", "videos", "time",  "minutes",  "detection",
+                                             "to",    "in",     "n"};
+  std::string text = lower(cell);
+  std::ranges::replace_if(text, [](char c) { return c < 'a' || c > 'z'; }, ' ');
+  std::istringstream words(text);
+  bool figure = false;
+  for (std::string word; words >> word;) {
+    if (!figures.contains(word) && !fillers.contains(word)) return false;
+    figure |= figures.contains(word);
+  }
+  return figure;
 }
 
 }  // namespace
@@ -79,7 +103,12 @@ std::vector<FireTime> load_times(const std::filesystem::path& path, const std::s
   std::vector<FireTime> fires;
   read_table(path, is_header, fmt::format("the column \"{}\"", column), [&](const Row& row) {
     const std::string cell = lower(row.cells[*minutes]);
-    if (cell.empty()) return;
+    if (cell.empty() || names_a_summary(row.cells[0]) ||
+        (name && names_a_summary(row.cells[*name])))
+      return;
+    if (name) check_utf8(row.cells[*name], "the name");
+    if (name && row.cells[*name].empty() && !fires.empty() && !fires.back().name.empty())
+      fail("it names no fire; name it, or delete it if it sums up the others");
     const auto at_least_zero = [&](int at) {
       const double value = row.number(at);
       if (value < 0 || value > 1e9) fail("{} cannot be {}", (*row.header)[at], value);
@@ -92,6 +121,38 @@ std::vector<FireTime> load_times(const std::filesystem::path& path, const std::s
   });
   if (fires.empty()) fail("{}: the column \"{}\" is empty", path.string(), column);
   return fires;
+}
+
+std::vector<std::filesystem::path> fire_frames(const std::filesystem::path& folder) {
+  constexpr double kSlackSeconds = 1800;
+  std::vector<std::filesystem::path> frames = list_files(folder);
+  std::erase_if(frames, std::not_fn(has_picture_name));
+  std::set<std::string> cameras;
+  std::set<double> times;
+  std::set<double> offsets;
+  for (const std::filesystem::path& path : frames) {
+    const std::optional<FrameName> name = parse_frame_name(path.lexically_relative(folder));
+    if (!name || !name->seconds_from_ignition) {
+      fail(
+          "{}: its name must end in its time and the seconds from ignition, as in "
+          "1465065600_+00060.jpg",
+          path.string());
+    }
+    cameras.insert(name->camera);
+    times.insert(name->time);
+    offsets.insert(*name->seconds_from_ignition);
+  }
+  if (offsets.empty() || *offsets.rbegin() < 0)
+    fail("{}: it has no frame from ignition on", folder.string());
+  const auto span = [](const std::set<double>& values) {
+    return *values.rbegin() - *values.begin();
+  };
+  if (cameras.size() > 1 || times.size() > offsets.size() ||
+      span(times) > span(offsets) + kSlackSeconds) {
+    fail<UsageError>("{}: it holds several sequences; name a folder for each, as in {}",
+                     folder.string(), (folder / "*/").string());
+  }
+  return frames;
 }
 
 }  // namespace firesight

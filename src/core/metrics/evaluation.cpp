@@ -5,6 +5,7 @@
 
 #include "core/large_vector.hpp"
 #include "core/metrics/matcher.hpp"
+#include "core/metrics/scored_part.hpp"
 #include "core/parallel.hpp"
 
 namespace firesight {
@@ -111,6 +112,18 @@ double average(const Evaluation& result, const std::vector<double>& values,
   return count > 0 ? static_cast<double>(sum / count) : -1;
 }
 
+Notes unpredicted_classes(const Dataset& truth, const MatchInput& input) {
+  Notes notes;
+  for (size_t label = 0; label < input.truths.size(); ++label) {
+    if (input.starts[label] != input.starts[label + 1]) continue;
+    if (const int64_t boxes = input.count_truths(label).front(); boxes > 0) {
+      notes[fmt::format("boxes of \"{}\" that score 0, as nothing of that class was predicted",
+                        truth.class_names[label])] += boxes;
+    }
+  }
+  return notes;
+}
+
 void summarise(Evaluation& result) {
   constexpr size_t kMost = kLimits - 1;
   const auto ap = [&](std::optional<double> iou, size_t size) {
@@ -152,7 +165,9 @@ Evaluation evaluate(const Dataset& truth, const std::vector<Prediction>& predict
   reserve_large(result.precision, result.recall.size() * kRecallPoints);
   result.precision.assign(result.recall.size() * kRecallPoints, -1);
 
-  const MatchInput input(truth, predictions);
+  const ScoredPart scored(truth, predictions);
+  const MatchInput input(scored.truth(), scored.predictions());
+  result.notes = unpredicted_classes(truth, input);
   const auto threads = std::min<int64_t>(threads_or_all(options.threads),
                                          std::ssize(predictions) / int64_t{kPredictionsForAThread});
   for (size_t first = 0; first < ious.size(); first += kMaxIous) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/metrics/outcomes.hpp"
+#include "core/metrics/scored_part.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 
@@ -120,9 +121,12 @@ void keep_worst(std::vector<Mistake>& mistakes, const Badness& badness) {
 
 }  // namespace
 
-Report report(const Dataset& truth, const std::vector<Prediction>& predictions,
+Report report(const Dataset& whole, const std::vector<Prediction>& all_predictions,
               const ReportOptions& options) {
   check(options);
+  const ScoredPart scored(whole, all_predictions);
+  const Dataset& truth = scored.truth();
+  const std::vector<Prediction>& predictions = scored.predictions();
   if (truth.class_names.size() > kMaxClasses) {
     fail("{}: a report takes at most {} classes", truth.source.string(), kMaxClasses);
   }
@@ -150,6 +154,9 @@ Report report(const Dataset& truth, const std::vector<Prediction>& predictions,
     return std::pair{-miss.score, miss.box.width * miss.box.height};
   });
   keep_worst(result.false_alarms, &Mistake::score);
+  for (auto* mistakes : {&result.misses, &result.false_alarms}) {
+    for (Mistake& mistake : *mistakes) mistake.image = scored.in_whole(mistake.image);
+  }
   return result;
 }
 
@@ -158,9 +165,11 @@ Metrics compare(const Dataset& truth, const std::vector<Prediction>& first,
                 std::optional<double> second_threshold) {
   check(options);
   check_range("threshold", second_threshold.value_or(0), 0, 1);
-  const std::vector<uint32_t> scenes = scene_numbers(truth);
-  const Outcomes a(truth, first, scenes, options.iou);
-  const Outcomes b(truth, second, scenes, options.iou);
+  const ScoredPart one(truth, first);
+  const ScoredPart other(truth, second);
+  const std::vector<uint32_t> scenes = scene_numbers(one.truth());
+  const Outcomes a(one.truth(), one.predictions(), scenes, options.iou);
+  const Outcomes b(other.truth(), other.predictions(), scenes, options.iou);
   return bootstrap(count_scenes(scenes), options, [&](std::span<const int> weights) {
     Figures difference = b.figures(weights, second_threshold.value_or(options.threshold));
     std::ranges::transform(difference, a.figures(weights, options.threshold), difference.begin(),

@@ -1,6 +1,7 @@
 // Choosing a score threshold on validation sets.
 #include "core/fail.hpp"
 #include "core/metrics/matcher.hpp"
+#include "core/metrics/scored_part.hpp"
 
 namespace firesight {
 namespace {
@@ -30,8 +31,9 @@ float choose_threshold(const std::vector<PredictedSet>& sets, double iou,
   std::vector<std::pair<double, bool>> scored;  // score, and whether it found a box
   double truths = 0;
   double floor = 0;
-  for (const auto& [truth, predictions] : sets) {
-    const MatchInput input(*truth, predictions);
+  for (const PredictedSet& set : sets) {
+    const ScoredPart part(*set.truth, set.predictions);
+    const MatchInput input(part.truth(), part.predictions());
     Matcher matcher(input, checked_ious({iou}), limit);
     for (size_t label = 0; label < input.truths.size(); ++label) {
       truths += static_cast<double>(input.count_truths(label).front());
@@ -41,7 +43,8 @@ float choose_threshold(const std::vector<PredictedSet>& sets, double iou,
           scored.emplace_back(guess.score, hit);
       });
     }
-    floor = std::max(floor, false_alarm_floor(*truth, predictions, max_false_alarm_rate));
+    floor =
+        std::max(floor, false_alarm_floor(part.truth(), part.predictions(), max_false_alarm_rate));
   }
   std::ranges::sort(scored, std::greater{});
 

@@ -1,0 +1,41 @@
+// Knowing labelled images by their content, for work that is resumed.
+#include "core/digest.hpp"
+#include "core/fail.hpp"
+#include "firesight/dataset_check.hpp"
+
+namespace firesight {
+namespace {
+
+std::string describe(const Dataset& data, const LabelledImage& image) {
+  std::string text = fmt::format("{}\n{}\n", image.file_name, image.scene);
+  for (const Annotation& label : image.annotations) {
+    const auto [x, y, width, height] = label.box;
+    text += fmt::format("{} {} {} {} {} {} {}\n", x, y, width, height, label.area, label.crowd,
+                        data.class_names.at(label.label));
+  }
+  for (const LabelledImage& part : image.parts) text += describe(data, part);
+  if (!image.parts.empty()) return text;
+  const std::filesystem::path path = data.path_of(image);
+  std::error_code ignored;
+  return text + (std::filesystem::is_regular_file(path, ignored) ? digest_file(path) : "missing");
+}
+
+}  // namespace
+
+std::string content_digest(const std::vector<const Dataset*>& sets,
+                           const ProgressCallback& progress) {
+  int64_t total = 0;
+  for (const Dataset* data : sets) total += data->num_images();
+  int64_t done = 0;
+  std::string digests;
+  for (const Dataset* data : sets) {
+    for (const LabelledImage& image : data->images) {
+      if (progress) progress({"identify", done++, total, {}});
+      digests += digest(describe(*data, image));
+    }
+    digests += '\n';
+  }
+  return digest(digests);
+}
+
+}  // namespace firesight
