@@ -40,7 +40,7 @@ size_t authority_of(std::string_view address) {
 }  // namespace
 
 bool names_password(std::string_view name) {
-  return lower(name) == "p" || has_part(name, {"pass", "pw", "loginpas"});
+  return lower(name) == "p" || has_part(name, {"pass", "pw"});
 }
 
 bool names_secret(std::string_view name) {
@@ -66,11 +66,12 @@ AddressParts split_address(std::string_view address) {
   parts.host = rest.substr(0, rest.find_first_of("/?#"));
   parts.path = rest.substr(parts.host.size(), rest.find('?') - parts.host.size());
   const size_t query = rest.find('?');
+  size_t end = 0;
   for (size_t equals = rest.find('='); equals != kNone; equals = rest.find('=', equals + 1)) {
     const std::string_view before = rest.substr(0, equals);
-    const std::string_view after = rest.substr(equals + 1);
+    if (end <= equals) end = std::min(rest.find('&', equals), rest.size());
     parts.parameters.push_back({before.substr(before.find_last_of("/?&;#=") + 1),
-                                after.substr(0, after.find('&')), query < equals});
+                                rest.substr(equals + 1, end - equals - 1), query < equals});
   }
   return parts;
 }

@@ -141,9 +141,12 @@ std::string redact_words(std::string_view text) {
   return shown;
 }
 
-/// Whether it is more likely a random key than a name.
-bool looks_like_key(std::string_view text, size_t least_length) {
-  return text.size() >= least_length && text.find_first_of("0123456789") != kNone;
+/// Whether it is more likely a random key than a name, such as "camera01" or "1920x1080".
+bool looks_like_key(std::string_view text) {
+  constexpr size_t kKeyLength = 16;
+  const auto digits = std::ranges::count_if(text, [](char c) { return c >= '0' && c <= '9'; });
+  const bool mixed = digits >= 4 && std::ssize(text) - digits >= 4;
+  return mixed || (text.size() >= kKeyLength && text.find('.') == kNone);
 }
 
 }  // namespace
@@ -159,7 +162,6 @@ void add_secret(std::string_view secret) {
 }
 
 void add_secrets_of(std::string_view address) {
-  constexpr size_t kKeyLength = 16;
   const AddressParts parts = split_address(address);
   const size_t colon = parts.login.find(':');
   if (colon != kNone) add_secret(parts.login.substr(colon + 1));
@@ -167,7 +169,8 @@ void add_secrets_of(std::string_view address) {
   if (colon != kNone || parts.login.size() >= kAnywhereLength) add_secret(parts.login);
   if (colon != kNone && colon + 1 == parts.login.size()) add_secret(parts.login.substr(0, colon));
   for (const auto& [name, value, in_query] : parts.parameters) {
-    if (!names_secret(name) && !(in_query && looks_like_key(value, kKeyLength))) continue;
+    if (!names_secret(name) && !(in_query && value.size() >= kPartLength && looks_like_key(value)))
+      continue;
     add_secret(value);
     // In a path, as in "password=x_channel=1", the next parameter may follow any separator.
     const size_t next = value.find('=');
@@ -180,7 +183,7 @@ void add_secret_path(std::string_view url) {
   if (path.size() > kAnywhereLength) add_secret(path);
   while (!path.empty()) {
     const std::string_view part = path.substr(0, path.find('/'));
-    if (part.size() > kPartLength || looks_like_key(part, kAnywhereLength)) add_secret(part);
+    if (looks_like_key(part)) add_secret(part);
     path.remove_prefix(std::min(part.size() + 1, path.size()));
   }
 }

@@ -1,13 +1,13 @@
 """The `firesight` command."""
 
 import argparse
+import contextlib
 import io
-import re
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, TextIO
 
 from firesight import _core
 from firesight.cli import (
@@ -22,12 +22,14 @@ from firesight.cli import (
     train,
     watch,
 )
+from firesight.outputs import allow_overwrite
 
 INTERRUPTED = 130
 
 
 def program() -> int:
     """`main`, for a process that ends with it."""
+    sys.stderr = _WithoutSecrets(sys.stderr)  # for a traceback, which comes after `main`
     status = main()
     if "firesight.nn" in sys.modules:
         import ctypes
@@ -45,9 +47,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # file names need not be UTF-8
     # A service manager's stop keeps partial results and checkpoints, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for argument in arguments:
+        _core.add_secrets_of(argument.partition("=")[2] if argument.startswith("--") else argument)
+    with contextlib.redirect_stderr(_WithoutSecrets(sys.stderr)):
+        return _run(arguments)
+
+
+def _run(arguments: Sequence[str]) -> int:
     try:
         options = _parser(arguments).parse_args(arguments)
-        status: int = options.run(options)
+        with allow_overwrite("/") if options.overwrite else contextlib.nullcontext():
+            status: int = options.run(options)
     except _core.Error as error:
         print(f"firesight: {error}", file=sys.stderr)
         return 2 if isinstance(error, _core.UsageError) else 1
@@ -60,10 +70,34 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
+class _WithoutSecrets:
+    """A stream for text that anyone may write: argparse, a library's warning or a traceback."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(_core.remove_secrets(text))
+        return len(text)
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
 class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        """argparse repeats the arguments it does not know, which may be a camera's URL."""
-        super().error(re.sub(r"\w+://\S+", lambda url: _core.redact(url[0]), message))
+    """argparse makes each command's parser of this class too, so all have these options."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.add_argument(
+            "--overwrite",
+            action="store_true",
+            default=argparse.SUPPRESS,  # or a job's default would undo its command's flag
+            help="let outputs replace files that firesight did not write, but never an input",
+        )
 
 
 def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
@@ -72,6 +106,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         description="Find wildfire smoke and flame in camera images. Without a command, it "
         "searches a sample that it renders itself.",
     )
+    parser.set_defaults(overwrite=False)
     parser.add_argument("--version", action="version", version=f"firesight {_core.__version__}")
     parser.add_argument(
         "--cmake-dir",

@@ -47,6 +47,8 @@ TEST_CASE("the secrets of an address are learnt, and nothing else of it") {
   add_secret_path("https://hooks.test/services/T0AB12CD3/xoxbWillowAspenBirch?wait=true");
   CHECK(remove_secrets("no services for T0AB12CD3 at xoxbWillowAspenBirch") ==
         "no services for *** at ***");
+  add_secret_path("http://cam.test/cameras/ridge-north-1/camera01.jpg");
+  CHECK(remove_secrets("ridge-north-1 and camera01") == "ridge-north-1 and camera01");
 }
 
 TEST_CASE("each of thousands of secrets that start alike is found") {
