@@ -2,6 +2,7 @@
 #include "core/fail.hpp"
 #include "firesight/image_io.hpp"
 #include "firesight/look.hpp"
+#include "firesight/open_video.hpp"
 #include "firesight/predict.hpp"
 #include "firesight/secrets.hpp"
 #include "firesight/video.hpp"
@@ -14,7 +15,7 @@ namespace {
 void extract_from(const Source& source, const std::string& stem, const fs::path& folder,
                   const ExtractOptions& options, ExtractSummary& summary,
                   const ProgressCallback& progress) {
-  VideoReader video(source.location);
+  VideoReader video = open_video(source.location);
   std::optional<Look> last;
   double next_time = 0;
   while (const std::optional<VideoFrame> frame = video.next(/*pixels=*/false)) {

@@ -84,6 +84,15 @@ def test_a_run_knows_its_pictures_by_content(tmp_path):
         train(labels, tmp_path / "run")
 
 
+def test_a_run_knows_the_pictures_in_its_collages(tmp_path):
+    labels, empty = make_set(tmp_path, seeds=range(0, 18, 3)), make_set(tmp_path, "empty", [2])
+    settings = {"configuration": "dg", "negatives": empty, "epochs": 0.01}
+    train(labels, tmp_path / "run", **settings)
+    repaint(tmp_path / "empty/2.jpg")
+    with pytest.raises(fs.UsageError, match="other pictures"):
+        train(labels, tmp_path / "run", **settings)
+
+
 def test_a_grid_knows_each_input_by_content(tmp_path, monkeypatch):
     data, val = make_set(tmp_path), make_set(tmp_path, "val", [30, 31])
     fire = sequence(tmp_path / "fire", (), range(-1, 1))

@@ -6,6 +6,12 @@
 namespace firesight {
 namespace {
 
+std::string picture_digest(const Dataset& data, const LabelledImage& image) {
+  const std::filesystem::path path = data.path_of(image);
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) ? digest_file(path) : "missing";
+}
+
 std::string describe(const Dataset& data, const LabelledImage& image) {
   std::string text = fmt::format("{}\n{}\n", image.file_name, image.scene);
   for (const Annotation& label : image.annotations) {
@@ -13,11 +19,9 @@ std::string describe(const Dataset& data, const LabelledImage& image) {
     text += fmt::format("{} {} {} {} {} {} {}\n", x, y, width, height, label.area, label.crowd,
                         data.class_names.at(label.label));
   }
-  for (const LabelledImage& part : image.parts) text += describe(data, part);
-  if (!image.parts.empty()) return text;
-  const std::filesystem::path path = data.path_of(image);
-  std::error_code ignored;
-  return text + (std::filesystem::is_regular_file(path, ignored) ? digest_file(path) : "missing");
+  if (image.parts.empty()) return text + picture_digest(data, image);
+  for (const LabelledImage& part : image.parts) text += picture_digest(data, part);
+  return text;
 }
 
 }  // namespace
