@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "firesight/draw.hpp"
 #include "firesight/file.hpp"
+#include "firesight/open_video.hpp"
 #include "firesight/predict.hpp"
 #include "firesight/secrets.hpp"
 
@@ -61,7 +62,7 @@ FrameJobs::Job FrameJobs::open(const std::stop_token& stop) {
       return search_picture(source, body, stop);
     };
   }
-  const int64_t frames = video_.emplace(source.location, network).estimated_frames();
+  const int64_t frames = video_.emplace(open_video(source.location, network)).estimated_frames();
   if (frames == 0) endless_ = true;
   total_ += frames - 1;
   return {};

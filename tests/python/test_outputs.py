@@ -50,6 +50,18 @@ def test_a_scan_spares_a_picture_unless_allowed(tmp_path, output, writer):
     RedSquares().scan(source.parent, **option)
 
 
+def test_the_flag_gives_up_other_files_for_one_command_but_no_input(cli, tmp_path):
+    photograph(tmp_path / "in/1.jpg")
+    for name in ("a.json", "b.json"):
+        (tmp_path / name).write_text("theirs")
+    check = ["data", "check", "in", "--json"]
+    assert cli(*check, "a.json", "--overwrite").status != 2
+    assert json.loads((tmp_path / "a.json").read_text())["sets"]
+    assert cli(*check, "b.json").status == 2
+    assert (tmp_path / "b.json").read_text() == "theirs"
+    assert "an input" in cli("detect", "in", "--draw", "in", "--overwrite").err
+
+
 def test_a_photograph_that_is_copied_over_a_drawing_is_spared(tmp_path):
     source = photograph(tmp_path / "in/1.jpg")
     RedSquares().scan(source, draw=tmp_path / "out")
