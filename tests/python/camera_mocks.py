@@ -76,7 +76,21 @@ def watching(config, detector=None, **callbacks):
             thread.join()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Replies:
+    """What the handlers of the mock servers share."""
+
+    def reply(self, status, body, headers=None):
+        self.send_response(status)
+        for key, value in ({"Content-Length": len(body)} | (headers or {})).items():
+            self.send_header(key, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+class _Handler(Replies, BaseHTTPRequestHandler):
     def do_GET(self):
         name = self.path[1:].partition("?")[0]
         mode, number = self.server.modes.get(name, "clear"), next(self.server.count)
@@ -119,16 +133,6 @@ class _Handler(BaseHTTPRequestHandler):
         if status == 200:
             self.server.received.append(body | {"headers": dict(self.headers)})
         return self.reply(status, b"", {"Retry-After": 1} if status == 429 else {}) if status else 0
-
-    def reply(self, status, body, headers=None):
-        self.send_response(status)
-        for key, value in ({"Content-Length": len(body)} | (headers or {})).items():
-            self.send_header(key, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
 
 
 class Site(ThreadingHTTPServer):

@@ -16,7 +16,7 @@ from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from camera_mocks import PASSWORD, jpeg, toml, until, view, watching
+from camera_mocks import PASSWORD, Replies, jpeg, toml, until, view, watching
 from test_video import H264, film
 
 LOGIN = f"admin:{PASSWORD}"
@@ -35,7 +35,7 @@ def sha256(*parts):
     return hashlib.sha256(":".join(parts).encode()).hexdigest()
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(Replies, BaseHTTPRequestHandler):
     def do_GET(self):
         name = urlsplit(self.path).path[1:]
         self.server.logins.append(self.headers["Authorization"])
@@ -69,16 +69,6 @@ class Handler(BaseHTTPRequestHandler):
             *("n", field["nc"], field["cnonce"], "auth"),
             sha256("GET", self.path),
         )
-
-    def reply(self, status, body, headers=None):
-        self.send_response(status)
-        for key, value in ({"Content-Length": len(body)} | (headers or {})).items():
-            self.send_header(key, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
 
 
 @pytest.fixture
@@ -151,6 +141,18 @@ def causes(tmp_path):
 def test_mjpeg_is_watched_however_its_parts_are_framed(serve, causes, digest):
     camera = serve(digest=digest)
     assert causes(**{name: camera.url + name for name in STREAMS}) == dict.fromkeys(STREAMS, "")
+
+
+def test_detect_reads_every_picture_of_such_a_stream(serve, detect):
+    camera = serve(digest=True, length=3)
+    result = detect(camera.url + "boundary-last", camera.url + "jpg")
+    assert result.status == 0, result.err
+    assert [(row["frame"], row["width"]) for row in result.rows] == [
+        (0, 160),
+        (1, 160),
+        (2, 160),
+    ] * 2
+    assert [row["seconds"] for row in result.rows[:3]] == pytest.approx([0, 0.04, 0.08])
 
 
 def test_an_untrusted_camera_gets_no_login_and_its_error_gives_the_pin(serve, causes, identity):

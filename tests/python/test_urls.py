@@ -9,6 +9,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from camera_mocks import Replies
 from test_video import H264, film
 
 import firesight as fs
@@ -16,7 +17,7 @@ import firesight as fs
 LOGIN = "admin:hunter2"
 
 
-class Camera(BaseHTTPRequestHandler):
+class Camera(Replies, BaseHTTPRequestHandler):
     def do_GET(self):
         name = self.path[1:].partition("?")[0]
         body = self.server.files.get(name)
@@ -39,16 +40,6 @@ class Camera(BaseHTTPRequestHandler):
             self.reply(200, self.server.files["smoke.jpg"], {"Content-Length": "999999"})
         else:
             self.reply(404 if body is None else 200, body or b"", {})
-
-    def reply(self, status, body, headers):
-        self.send_response(status)
-        for key, value in ({"Content-Length": str(len(body))} | headers).items():
-            self.send_header(key, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
 
 
 @pytest.fixture
