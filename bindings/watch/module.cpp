@@ -25,7 +25,9 @@ py::dict to_dict(const CameraStatus& camera) {
                   "last_frame"_a = camera.last_frame, "searched"_a = camera.searched,
                   "dropped"_a = camera.dropped, "repeats"_a = camera.repeats,
                   "errors"_a = camera.errors, "moves"_a = camera.moves,
-                  "open_events"_a = camera.open_events, "suppressed"_a = suppressed);
+                  "open_events"_a = camera.open_events, "suppressed"_a = suppressed,
+                  "condition"_a = camera_state_names().at(static_cast<size_t>(camera.condition)),
+                  "views"_a = camera.views, "turned"_a = camera.turned);
 }
 
 py::dict to_dict(const WatchStatus& status) {
@@ -63,7 +65,7 @@ void bind_watcher(py::module_& m) {
       .def_property_readonly("cameras", [](const WatchConfig& self) {
         py::dict cameras;
         for (const auto& [camera, source] : self.cameras)
-          cameras[py::str(camera.name)] = py::make_tuple(camera.confirm, camera.tile);
+          cameras[py::str(camera.name)] = py::cast(camera);
         return cameras;
       });
   py::class_<std::stop_source>(m, "Stop")

@@ -27,9 +27,9 @@ FIRESIGHT_API Receipt try_webhook(const WebhookConfig& config);
 FIRESIGHT_API std::unique_ptr<Watcher> make_watcher(std::shared_ptr<const Detector> detector,
                                                     const WatchConfig& config);
 
-/// Looks at a folder of frames or at a video as the watcher would. The frames' names give their
-/// times, and FIgLib's also the ignition.
+/// Looks at a folder of frames or at a video as the watcher would for `camera`. The frames' names
+/// give their times, and FIgLib's also the ignition.
 FIRESIGHT_API Recording record(const Detector& detector, const std::filesystem::path& sequence,
-                               int tile = 0, const ProgressCallback& progress = {});
+                               const Camera& camera = {}, const ProgressCallback& progress = {});
 
 }  // namespace firesight

@@ -19,11 +19,20 @@ struct FrameName {
   std::string camera;  ///< All that comes before the time, with the folder.
   double time = 0;     ///< Seconds since 1970. A date without a zone is taken as UTC.
   std::optional<double> seconds_from_ignition{};
+  bool zoneless = false;  ///< It is a date without a zone, so it may be local time.
+  /// Where ten digits can be read in two ways, the other, which is a date without a zone.
+  std::optional<double> other_time{};
 };
 
-/// Reads names that end as FIgLib's do (1465065600_+00060.jpg), in seconds since 1970
-/// (1465065600.jpg), or in a date and time (2016-06-04T20-40-00.jpg, 20160604_204000.jpg).
+/// Reads names that end as FIgLib's do (1465065600_+00060.jpg), in seconds or milliseconds since
+/// 1970 (1465065600.jpg), or in a date and time (2016-06-04T20-40-00.jpg, 20160604_204000.jpg,
+/// 201606042040.jpg). Ten digits from 2000000000 on are a date, as in 2608141305.jpg.
 FIRESIGHT_API std::optional<FrameName> parse_frame_name(const std::string& file_name);
+
+/// The moment at which clocks in a zone, such as "Europe/Madrid", show what UTC's show at `time`.
+/// In the hour that comes twice it is the one nearer to `near`. Throws UsageError for an unknown
+/// zone. Any thread may call it.
+FIRESIGHT_API double from_local_time(double time, const std::string& zone, double near);
 
 /// A labelled image with the set that it is in.
 struct ImageInSet {

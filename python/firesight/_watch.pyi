@@ -16,11 +16,15 @@ class ConfirmOptions:
     def check(self) -> None: ...
 
 @final
+class Camera:
+    confirm: ConfirmOptions
+
+@final
 class WatchConfig:
     model: str
     store: Path
     webhook_count: int
-    cameras: dict[str, tuple[ConfirmOptions, int]]
+    cameras: dict[str, Camera]
     def __init__(self, path: _Path) -> None: ...
     def try_webhooks(self) -> dict[str, tuple[bool, str]]: ...
 
@@ -56,13 +60,19 @@ class ReplayedFire:
     false_alerts: int
     other_alerts: int
     quiet_seconds: float
+    confirmed: bool
+    alarm_seconds: float
     alerts: list[tuple[float, tuple[float, float, float, float], float]]
 
 def read_messages(
     store: _Path, use: Callable[[str, bytes, dict[float, bytes]], None], /
 ) -> None: ...
 def record(
-    detector: Detector, sequence: _Path, tile: int, progress: Callable[[Progress], object] | None, /
+    detector: Detector,
+    sequence: _Path,
+    camera: Camera,
+    progress: Callable[[Progress], object] | None,
+    /,
 ) -> Recording: ...
 def save_recordings(path: _Path, recordings: list[Recording], /) -> None: ...
 def load_recordings(path: _Path, /) -> list[Recording]: ...
@@ -71,4 +81,4 @@ def replay(
 ) -> ReplayedFire: ...
 def summarise(
     fires: list[ReplayedFire], /
-) -> tuple[int, int, int, int, float, float, float, float, float]: ...
+) -> tuple[int, int, int, int, float, float, float, float, float, int, float]: ...

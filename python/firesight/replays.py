@@ -18,7 +18,7 @@ from firesight.settings import apply_settings
 from firesight.tables import Records, Tabular, records, records_html
 
 if TYPE_CHECKING:
-    from firesight._watch import ConfirmOptions, Recording, ReplayedFire
+    from firesight._watch import Camera, ConfirmOptions, Recording, ReplayedFire
 
 SWEEP = tuple(round(0.05 * step, 2) for step in range(2, 19))
 
@@ -39,18 +39,22 @@ class ReplayedSequence:
     quiet_seconds: float
     alerts: list[Alert]
     errors: list[str]  #: Frames that could not be read.
+    confirmed: bool  #: Whether its alert overlaps a labelled plume. Without boxes none does.
+    alarm_seconds: float  #: The part of `quiet_seconds` in which an event was open.
 
 
 class ReplaySummary(NamedTuple):
     fires: int
-    found: int
+    found: int  #: With an alert on the labelled plume.
     false_alerts: int
     other_alerts: int
-    median_minutes: float  #: Of the fires that were found.
+    median_minutes: float  #: Of those found, or where none is, of the unconfirmed.
     mean_minutes: float
     quiet_days: float
     false_per_day: float  #: For one camera.
     false_per_day_at_most: float  #: With 95% confidence.
+    unconfirmed: int  #: Fires with an alert, but without boxes to check it against.
+    alarm_share: float  #: Of the quiet time, with an open event.
 
 
 class Sweep(dict[float, ReplaySummary], Tabular):
@@ -72,8 +76,9 @@ class Replay(Tabular):
 
     @property
     def minutes_to_alert(self) -> float | None:
-        """None for a miss. Of several sequences, the median over those found."""
-        return self.summary.median_minutes if self.summary.found else None
+        """None for a miss. Of several sequences, the summary's median."""
+        alerted = self.summary.found or self.summary.unconfirmed
+        return self.summary.median_minutes if alerted else None
 
     @property
     def false_alerts(self) -> int:
@@ -92,6 +97,7 @@ class Replay(Tabular):
         """A row for each sequence, with NaN minutes for a miss, and the number of its `errors`."""
         columns = {"name": str, "burns": bool, "minutes_to_alert": float, "false_alerts": int}
         columns |= {"other_alerts": int, "quiet_seconds": float}
+        columns |= {"confirmed": bool, "alarm_seconds": float}
         rows = (
             (*(getattr(each, name) for name in columns), len(each.errors))
             for each in self.sequences
@@ -122,15 +128,16 @@ def replay(
 ) -> Replay:
     """Run folders of frames, video files or saved detections (.json) through the watcher's logic.
 
-    With `boxes`, an alert counts only on the labelled plume. `config` and `camera` take a camera's
-    settings and masks from a watcher's file. `settings` are `threshold`, `confirm_seconds` and
-    `end_seconds`.
+    With `boxes`, an alert counts only on the labelled plume; without, it is unconfirmed. `config`
+    and `camera` take a camera's settings, views and masks from a watcher's file. `settings` are
+    `threshold`, `confirm_seconds` and `end_seconds`.
     """
     from firesight import _watch
 
-    options, tile, model = _watch.ConfirmOptions(), 0, None
+    watched, model = _watch.Camera(), None
     if config is not None or camera is not None:
-        options, tile, model = _camera_settings(config, camera)
+        watched, model = _camera_settings(config, camera)
+    options = watched.confirm
     apply_settings(settings, options)
     options.check()
     plumes = None if boxes is None else as_dataset(boxes)
@@ -140,7 +147,7 @@ def replay(
             recordings += _watch.load_recordings(path)
         else:
             detector = detector or load_detector(model)
-            recordings.append(_watch.record(detector._native, path, tile, progress))
+            recordings.append(_watch.record(detector._native, path, watched, progress))
     if not recordings:
         raise UsageError("there is no sequence to replay")
     return _score(recordings, options, plumes)
@@ -150,9 +157,7 @@ def is_saved(path: StrPath) -> bool:
     return Path(path).suffix.lower() == ".json"
 
 
-def _camera_settings(
-    config: StrPath | None, camera: str | None
-) -> tuple[ConfirmOptions, int, str | None]:
+def _camera_settings(config: StrPath | None, camera: str | None) -> tuple[Camera, str | None]:
     from firesight import _watch
 
     if config is None:
@@ -162,7 +167,7 @@ def _camera_settings(
     name = next(iter(cameras)) if camera is None and len(cameras) == 1 else camera
     if name is None or name not in cameras:
         raise UsageError(f"{config}: name one of its cameras: {', '.join(cameras)}")
-    return *cameras[name], settings.model or None
+    return cameras[name], settings.model or None
 
 
 def _score(recordings: list[Recording], options: ConfirmOptions, plumes: Dataset | None) -> Replay:
@@ -185,4 +190,6 @@ def _sequence(recording: Recording, fire: ReplayedFire) -> ReplayedSequence:
         fire.quiet_seconds,
         [Alert(*alert) for alert in fire.alerts],
         recording.errors,
+        fire.confirmed,
+        fire.alarm_seconds,
     )

@@ -47,6 +47,9 @@ class CameraStatus:
     moves: int
     open_events: int
     suppressed: dict[str, int]  #: Boxes, by mask.
+    condition: str  #: The state that it would have without any box.
+    views: int  #: How many take turns behind its source.
+    turned: bool  #: It shows a view that its heading and masks are not for.
 
 
 class WebhookStatus(NamedTuple):

@@ -38,12 +38,6 @@ Sums block_sums(const ImageView& image) {
   return sums;
 }
 
-/// Fine detail, from -1 to 1. The limit keeps bright moving clouds from outvoting the ground.
-Field detail(const Field& grey) {
-  const Field fine = grey - blurred(grey);
-  return fine / (fine.abs() + 2);
-}
-
 struct Level {
   Field detail;
   float pixels;  ///< Of the frame, along a cell.
@@ -58,7 +52,7 @@ std::vector<Level> pyramid(const Sums& sums) {
   std::vector<Level> levels;
   for (float pixels = 2;; pixels *= 2, grey = halved(grey)) {
     const Index side = std::max(grey.rows(), grey.cols());
-    if (side <= kFinest) levels.insert(levels.begin(), {detail(grey), pixels});
+    if (side <= kFinest) levels.insert(levels.begin(), {fine_detail(grey), pixels});
     if (side <= kCoarsest) return levels;
   }
 }

@@ -70,6 +70,25 @@ Field resized(const Field& field, Size size) {
   return result;
 }
 
+Field cell_means(const Field& field, Size grid) {
+  const auto part = [](Index index, Index parts, Index length) {
+    const Index first = index * length / parts;
+    return std::pair(first, std::max<Index>(1, (index + 1) * length / parts - first));
+  };
+  Field means(grid.height, grid.width);
+  Field columns(1, field.cols());
+  for (Index y = 0; y < grid.height; ++y) {
+    const auto [top, rows] = part(y, grid.height, field.rows());
+    columns.setZero();
+    for (Index row = top; row < top + rows; ++row) columns += field.row(row);
+    for (Index x = 0; x < grid.width; ++x) {
+      const auto [left, count] = part(x, grid.width, field.cols());
+      means(y, x) = columns.middleCols(left, count).mean() / static_cast<float>(rows);
+    }
+  }
+  return means;
+}
+
 Field blurred(const Field& field) {
   const Index rows = field.rows();
   const Index inner = field.cols() - 2;
@@ -85,6 +104,11 @@ Field blurred(const Field& field) {
             .eval();
   }
   return result;
+}
+
+Field fine_detail(const Field& grey) {
+  const Field fine = grey - blurred(grey);
+  return fine / (fine.abs() + 2);
 }
 
 // Down the rows a running sum vectorises. Along a row, windows are doubled instead.

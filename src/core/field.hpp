@@ -20,8 +20,12 @@ Field brightness(const ImageView& image);
 Field halved(const Field& field);
 /// Bilinear, after halving where it shrinks by more than two.
 Field resized(const Field& field, Size size);
+/// The mean of each cell of a grid. A cell has at least one value.
+Field cell_means(const Field& field, Size grid);
 /// Weights of 1, 2, 1 along both axes.
 Field blurred(const Field& field);
+/// What blurring takes away, from -1 to 1. The limit keeps bright clouds from outvoting the ground.
+Field fine_detail(const Field& grey);
 /// The mean over the values that lie within `radius` along both axes, and inside the field.
 Field box_mean(const Field& field, int radius);
 /// 0 below `low`, 1 above `high`, and smooth between.

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/wait.hpp"
+#include "firesight/sequence.hpp"
 
 namespace firesight {
 namespace {
@@ -28,6 +29,19 @@ void Camera::check() const {
   check_range("timeout_seconds", timeout_seconds, 0.01, 600);
   DetectOptions{.tile = tile}.check();
   confirm.check();
+  if (!timezone.empty()) from_local_time(0, timezone, 0);
+}
+
+ViewOptions Camera::view_options() const {
+  ViewOptions options;
+  for (const CameraView& view : confirm.views) {
+    if (!read_picture) fail<UsageError>("the camera \"{}\" has views but no read_picture", name);
+    options.pictures.push_back({view.name, read_picture(view.picture)});
+  }
+  options.aim = fmt::format("{}", confirm.heading.value_or(-1));
+  for (const auto& [mask, box] : confirm.masks)
+    options.aim += fmt::format(" {} {} {} {}", box.x1, box.y1, box.x2, box.y2);
+  return options;
 }
 
 }  // namespace firesight

@@ -2,6 +2,8 @@
 
 #include <fmt/chrono.h>
 
+#include <atomic>
+
 #include "core/checksum.hpp"
 #include "core/json.hpp"
 #include "core/rounding.hpp"
@@ -15,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detection, box, score, label)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Event, first_seen, started, last_seen, size, origin,
                                                 latest, peak_score, number, extent, announced,
                                                 unseen_seconds, level_score, level_area,
-                                                level_seconds)
+                                                level_seconds, view, view_name, history)
 
 namespace {
 
@@ -61,8 +63,9 @@ Message event_message(const std::string& camera, const EventChange& change, doub
   const std::string bearing =
       event.bearing ? fmt::format(" at bearing {:.1f}", *event.bearing) : "";
   const std::string summary = fmt::format(
-      "{}: {}{} {} (score {:.2f})", camera, label, bearing,
-      std::array{"confirmed", "still seen", "no longer seen"}.at(index), event.latest.score);
+      "{}{}: {}{} {} (score {:.2f})", camera, event.view_name.empty() ? "" : ", " + event.view_name,
+      label, bearing, std::array{"confirmed", "still seen", "no longer seen"}.at(index),
+      event.latest.score);
   const std::string id = event_id(camera, event);
   const std::string own =
       phase == Phase::kUpdate ? fmt::format("{}-update-{:.0f}", id, time * 1000) : id + '-' + kind;
@@ -77,6 +80,7 @@ Message event_message(const std::string& camera, const EventChange& change, doub
                    {"first_xyxy", corners(event.origin)},
                    {"width", event.size.width},
                    {"height", event.size.height},
+                   {"view", event.view_name.empty() ? Json() : Json(event.view_name)},
                    {"bearing", event.bearing ? Json(rounded(*event.bearing, 100)) : Json()}};
   return with_json({own, kind, camera, id, summary, {}}, time, {{"event", about}});
 }
@@ -99,7 +103,10 @@ Message test_message() {
 }
 
 Message health_message(const CameraStatus& status, bool blind) {
-  const double now = wall_seconds();
+  // A folder's frames can give two in a millisecond, and ids must differ.
+  static std::atomic<double> last = 0;
+  const double wall = wall_seconds();
+  const double now = last = std::abs(wall - last) < 1 ? std::max(wall, last + 0.002) : wall;
   const std::string kind = blind ? "blind" : "seeing";
   const std::string& state = camera_state_names().at(static_cast<size_t>(status.state));
   const std::string summary =
@@ -117,13 +124,16 @@ std::string to_text(const std::string& camera, const Memory& memory) {
     if (event.bearing) each["bearing"] = *event.bearing;
   }
   if (memory.searched_until) json["searched_until"] = *memory.searched_until;
+  if (!memory.position.empty()) json["position"] = memory.position;
+  if (!memory.views.empty()) json["views"] = memory.views;
   return dump_json(json);
 }
 
 Memory to_memory(const std::string& text) {
   const Json json = parse_json(text);
   return with_json_errors([&] {
-    Memory memory{{}, {}, json.at("told_blind")};
+    Memory memory{
+        {}, {}, json.at("told_blind"), json.value("position", ""), json.value("views", "")};
     for (const Json& each : json.at("events")) {
       Event& event = memory.events.emplace_back(each.get<Event>());
       if (each.contains("bearing")) event.bearing = each["bearing"].get<double>();

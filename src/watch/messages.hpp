@@ -1,4 +1,4 @@
-/// Events and states as messages, and a camera's memory as text. docs/watch.md describes both.
+/// Events and states as messages, and a camera's memory as text. docs/alerts.md describes them.
 #pragma once
 
 #include "firesight/watcher.hpp"
@@ -17,6 +17,8 @@ struct Memory {
   std::vector<Event> events;
   std::optional<double> searched_until{};  ///< For a source that is not live.
   bool told_blind = false;
+  std::string position{};  ///< From FrameSource::position.
+  std::string views{};     ///< From Lookout::save.
 };
 
 std::string to_text(const std::string& camera, const Memory& memory);

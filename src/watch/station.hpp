@@ -40,11 +40,20 @@ class Station {
   [[nodiscard]] const Camera& camera() const { return camera_; }
 
  private:
+  /// A frame, with its source's position after it.
+  struct Read {
+    Frame frame;
+    std::string position;
+  };
+
   void offer(Frame frame, const std::stop_token& stop);
   void note_fault(CameraState state, const std::string& cause);
-  void confirm(const Frame& frame);
+  void confirm(const Read& read);
+  [[nodiscard]] Message message_for(const EventChange& change, const Frame& frame) const;
   [[nodiscard]] std::string evidence(const Frame& frame, const Detections& boxes) const;
-  /// The mutex must be held, so that memories are written in order.
+  // For these the mutex must be held, so that memories are written in order.
+  void remember(const Read& read, bool told);
+  void pass_time(double seconds, double now);
   void write(std::vector<Message> messages);
 
   const Camera camera_;
@@ -54,14 +63,16 @@ class Station {
 
   mutable std::mutex mutex_;
   std::condition_variable_any taken_;
-  std::optional<Frame> waiting_;
+  std::optional<Read> waiting_;
   bool busy_ = false;  ///< A search is asked for or under way.
   bool finished_ = false;
   Health health_;
   CameraStatus status_;
   Memory memory_;
-  double saved_at_ = 0;
-  std::optional<double> blind_since_;
+  double saved_at_ = 0, reviewed_at_ = 0;
+  BlindTimer blind_timer_;
+  std::optional<double> last_time_;  ///< Of the last frame.
+  double reviewed_seconds_ = 0;      ///< What the blind timer has been given since.
 };
 
 }  // namespace firesight

@@ -47,6 +47,16 @@ const std::string& name_of(CameraState state) {
   return camera_state_names().at(static_cast<size_t>(state));
 }
 
+std::string remarks_on(const CameraStatus& camera) {
+  std::vector<std::string> remarks;
+  if (!camera.cause.empty()) remarks.push_back(camera.cause);
+  if (camera.condition == CameraState::kNight && camera.state != CameraState::kNight)
+    remarks.emplace_back("it is night");
+  if (camera.views > 1) remarks.push_back(fmt::format("{} views take turns", camera.views));
+  if (camera.turned) remarks.emplace_back("its heading and masks are not for this view");
+  return fmt::format("{}", fmt::join(remarks, "; "));
+}
+
 void add_cameras(pugi::xml_node body, std::vector<CameraStatus> cameras) {
   std::ranges::stable_sort(cameras, {}, [](const CameraStatus& camera) {
     return camera.open_events > 0                  ? 0
@@ -65,8 +75,8 @@ void add_cameras(pugi::xml_node body, std::vector<CameraStatus> cameras) {
           fmt::format("{}: {}{}", name, boxes, last ? ", last at " + utc_text(*last) : ""));
     }
     const auto row =
-        add_row(table, {camera.name, name_of(camera.state), utc_text(camera.since), camera.cause,
-                        camera.last_frame ? utc_text(*camera.last_frame) : "",
+        add_row(table, {camera.name, name_of(camera.state), utc_text(camera.since),
+                        remarks_on(camera), camera.last_frame ? utc_text(*camera.last_frame) : "",
                         std::to_string(camera.open_events), std::to_string(camera.searched),
                         std::to_string(camera.dropped), fmt::format("{}", fmt::join(masks, "; "))});
     row.first_child().next_sibling().append_attribute("class") =

@@ -175,3 +175,33 @@ TEST_CASE("a gap within end_seconds leaves one fire one event") {
     CHECK(times.size() == (minutes < 30 ? 1 : 2));
   }
 }
+
+TEST_CASE("an event does not swallow a fire that starts after a break") {
+  const auto starts_after = [](double hours, double clear_minutes) {
+    return starts(60, 600 + hours * 3600 + 3000,
+                  [&](double time) {
+                    const double back = 600 + hours * 3600;
+                    if (time > 600 && time < back) return seen(time, {}, Sight::kRepeat);
+                    const bool clear = time >= back && time < back + 60 * clear_minutes;
+                    return seen(time, clear ? Detections{} : Detections{{kPlume, 0.7F}});
+                  })
+        .size();
+  };
+  CHECK(starts_after(3, 0) == 1);
+  CHECK(starts_after(3, 2) == 1);
+  CHECK(starts_after(3, 10) == 2);
+  CHECK(starts_after(25, 0) == 2);
+}
+
+TEST_CASE("a fire from a folder's history that still burns starts again as news") {
+  Confirmer confirmer({}, 0.5F);
+  std::vector<bool> history;
+  for (int minute = 0; minute < 20; ++minute) {
+    Sighting sighting = seen(60.0 * minute, {{kPlume, 0.7F}});
+    sighting.history = minute < 10;
+    for (const auto& [phase, event] : confirmer.add(sighting)) {
+      if (phase == Phase::kStart) history.push_back(event.history);
+    }
+  }
+  CHECK(history == std::vector{true, false});
+}

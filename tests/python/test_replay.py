@@ -24,7 +24,9 @@ def test_it_times_the_alert_and_counts_those_before_ignition(tmp_path):
     flicker = sequence(tmp_path / "flicker", {-20, 3})
     assert fs.replay(flicker, RedSquares()).minutes_to_alert is None
     total = fs.replay([early, flicker], RedSquares()).summary
-    assert (total.fires, total.found, total.quiet_days * 1440) == (2, 1, pytest.approx(80))
+    assert (total.fires, total.found, total.unconfirmed) == (2, 0, 1)
+    assert total.quiet_days * 1440 == pytest.approx(80)
+    assert total.alarm_share == pytest.approx(31 / 80)
     assert total.false_per_day == pytest.approx(18)
     assert total.false_per_day_at_most == pytest.approx(chi2.ppf(0.95, 4) / 2 * 18, rel=1e-5)
 
@@ -50,6 +52,7 @@ def test_with_boxes_only_an_alert_on_the_plume_counts(tmp_path, box, minutes):
     }
     run = fs.replay(sequence(tmp_path / "fire", range(2, 10)), RedSquares(), boxes=truth)
     assert (run.minutes_to_alert, run.summary.other_alerts) == (minutes, int(minutes is None))
+    assert run.sequences[0].confirmed == run.summary.found == (minutes is not None)
 
 
 def test_saved_detections_sweep_without_a_detector(cli, tmp_path):
@@ -61,8 +64,9 @@ def test_saved_detections_sweep_without_a_detector(cli, tmp_path):
     assert sweep[0.2].median_minutes < sweep[0.8].median_minutes
     result = cli("replay", "saved.json", "--sweep")
     assert (result.status, result.out.count("1/1")) == (0, 17)
+    assert "0 of 1 fire found" in result.out
     saved = json.loads((tmp_path / "saved.json").read_text())
-    (tmp_path / "saved.json").write_text(json.dumps(saved | {"version": 2}))
+    (tmp_path / "saved.json").write_text(json.dumps(saved | {"version": 3}))
     assert "newer firesight" in cli("replay", "saved.json").err
 
 

@@ -45,12 +45,12 @@ def test_a_model_gives_the_scores_that_it_gave():
     assert made.best_scores(model) == pytest.approx(scores, rel=1e-4)
 
 
-def test_an_interrupted_run_resumes():
+def test_an_interrupted_run_resumes(release):
     unpacked("training/last.safetensors")
     result = fs.train(
         "labels.json", "training", start=unpacked("model.safetensors"), **made.TRAINING
     )
-    assert (result.resumed_at, result.steps) == (2, 4)
+    assert (result.resumed_at, result.steps) == (2, 4 if release.name == "0.3.0" else 3)
     assert fs.load_detector("training").class_names == ["smoke"]
 
 

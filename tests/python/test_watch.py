@@ -10,6 +10,7 @@ import time
 import numpy as np
 import pytest
 from camera_mocks import FIRE, PASSWORD, TOKEN, RedSquares, toml, until, view, watching
+from PIL import Image, ImageDraw, ImageFilter
 
 import firesight as fs
 
@@ -274,3 +275,47 @@ def test_webhooks_can_be_tried_without_a_fire(cli, site, tmp_path):
     assert "pager fails" in tried.out
     assert TOKEN not in tried.out
     assert cli("watch", toml(config, [site.camera("a")]), "--test-webhooks").status == 2
+
+
+def test_named_views_give_each_pose_its_bearing_after_a_restart_too(tmp_path):
+    poses = [{"name": f"pose {n}", "picture": f"{n}.png", "heading": 90 * n} for n in range(3)]
+    for number, pose in enumerate(poses):
+        pose["field_of_view"] = 90
+        fs.write_image(tmp_path / pose["picture"], view(99, seed=number))
+    config = toml(tmp_path / "c.toml", [{"name": "a", "source": "in", "view": poses}])
+    frames = [view(i, fire=i % 3 == 2 or i >= 12, seed=i % 3) for i in range(1, 21)]
+    for part, first in (frames[:10], 0), (frames[10:], 10):
+        write_frames(tmp_path / "in", part, first)
+        with fs.Watcher(config, RedSquares()) as watcher:
+            watcher.run(once=True)
+            assert watcher.status().cameras["a"].views == 3
+    events = [m.fields["event"] for m in fs.read_messages(watcher.store) if m.kind == "start"]
+    assert [(event["view"], event["bearing"]) for event in events] == [
+        ("pose 2", 172.87),
+        ("pose 0", 352.87),
+        ("pose 1", 82.87),
+    ]
+    assert len(fs.replay(tmp_path / "in", RedSquares(), config=config).sequences[0].alerts) == 3
+
+
+def test_real_frames_are_blind_when_spoilt_and_see_when_not(data, tmp_path):
+    frames = sorted((data / "smoke/sequences/20180719_Skyline_sp-n-mobo-c").glob("*.jpg"))[:20]
+    spoilers = {
+        "clear": lambda image: image,
+        "obscured": lambda image: image.filter(ImageFilter.GaussianBlur(5)),
+        "frozen": lambda image: Image.open(frames[5]).convert("RGB"),
+    }
+    for state, spoil in spoilers.items():
+        (tmp_path / state).mkdir()
+        for number, path in enumerate(frames):
+            image = spoil(Image.open(path)) if number > 5 else Image.open(path)
+            ImageDraw.Draw(image).text((300, 300), f"12:{number:02}", font_size=20)
+            image.save(tmp_path / state / path.name, quality=80 + number % 3 * 5)
+    messages = []
+    config = toml(tmp_path / "c.toml", [{"name": each, "source": each} for each in spoilers])
+    with fs.Watcher(config, RedSquares()) as watcher:
+        watcher.run(once=True, on_message=messages.append)
+    assert sorted((m.camera, m.kind, m.fields["state"]) for m in messages) == [
+        ("frozen", "blind", "frozen"),
+        ("obscured", "blind", "obscured"),
+    ]

@@ -29,7 +29,15 @@ class FIRESIGHT_API FrameSource {
   virtual void idle(double seconds, const std::stop_token& stop);
   /// Whether it will never give another frame.
   [[nodiscard]] virtual bool ended() const { return false; }
-  /// Before the first read: an earlier run has searched the frames up to this time.
+
+  // The rest is for sources that are not live.
+
+  /// Before the first read: it will be followed for news, so it should mark its old frames.
+  virtual void follow() {}
+  /// What it takes to go on after the frames read so far. Where that is not empty, the next run
+  /// passes it to `resume` before the first read, and otherwise their last time to `skip_to`.
+  [[nodiscard]] virtual std::string position() const { return {}; }
+  virtual void resume(const std::string& /*position*/) {}
   virtual void skip_to(double /*time*/) {}
 };
 
@@ -43,13 +51,18 @@ struct FIRESIGHT_API Camera {
   /// The SHA-256 fingerprint of the one TLS certificate to accept, whoever signed it and whatever
   /// it names. Empty: the system's authorities decide.
   std::string certificate{};
+  std::string timezone{};  ///< Of the dates in its files' names, as in "Europe/Madrid". Empty: UTC.
+  /// Reads the `picture` of each of `confirm.views`. `make_watcher` sets it.
+  std::function<Image(const std::filesystem::path&)> read_picture{};
 
   /// Throws UsageError for a value out of range.
   void check() const;
+  /// For a Lookout on this camera. Throws Error where a view's picture cannot be read.
+  [[nodiscard]] ViewOptions view_options() const;
 };
 
 enum class CameraState : uint8_t {
-  kStarting,  ///< It has not yet given two different frames.
+  kStarting,  ///< It has not yet given two different frames of this view.
   kClear,
   kSuspect,  ///< A sure box, not yet confirmed.
   kSmoke,    ///< An open event.
@@ -60,7 +73,7 @@ enum class CameraState : uint8_t {
   kFrozen,
   kUndecodable,
   kOffline,
-  kUnsearched,  ///< Frames come, but the detector fails or is too far behind.
+  kUnsearched,  ///< Frames come, but the detector fails or is behind, or no view comes twice.
 };
 
 FIRESIGHT_API const std::vector<std::string>& camera_state_names();
@@ -73,6 +86,10 @@ struct CameraStatus {
   std::optional<double> last_frame{};  ///< The time of its last new frame.
   int64_t searched = 0, dropped = 0, repeats = 0, errors = 0, moves = 0, open_events = 0;
   std::vector<MaskCount> suppressed{};
+  /// The state that it would have without any box. It tells day from night during an event.
+  CameraState condition = CameraState::kStarting;
+  int64_t views = 1;    ///< How many take turns behind its source.
+  bool turned = false;  ///< It shows a view that its heading and masks are not for.
 };
 
 }  // namespace firesight

@@ -8,7 +8,7 @@ from firesight.cli import hardware
 from firesight.cli.text import check_outputs, count, printable
 from firesight.detector import load_detector
 from firesight.progress import Bars
-from firesight.replays import Replay, is_saved, replay
+from firesight.replays import Replay, ReplayedSequence, is_saved, replay
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,29 +61,43 @@ def _number(value: float) -> str:
     return "-" if math.isnan(value) else f"{value:.1f}"
 
 
+def _share(value: float) -> str:
+    return "-" if math.isnan(value) else f"{value:.0%}"
+
+
+def _first_alert(sequence: ReplayedSequence) -> str:
+    if not sequence.burns:
+        return "no ignition"
+    if sequence.minutes_to_alert is None:
+        return "missed"
+    return f"{sequence.minutes_to_alert:.1f}" + ("" if sequence.confirmed else " unconfirmed")
+
+
 def _print_sequences(result: Replay) -> None:
     print("minutes to alert  false alerts  other alerts  sequence")
     for each in result.sequences:
-        minutes = each.minutes_to_alert
-        first = (
-            "no ignition" if not each.burns else "missed" if minutes is None else f"{minutes:.1f}"
-        )
+        first = _first_alert(each)
         print(f"{first:>16}{each.false_alerts:14}{each.other_alerts:14}  {printable(each.name)}")
     total = result.summary
     print(
         f"At threshold {result.threshold:.2f}: {total.found} of {count(total.fires, 'fire')} "
-        f"found. Their minutes to alert: median {_number(total.median_minutes)}, "
-        f"mean {_number(total.mean_minutes)}.\n"
+        f"found on the labelled plume, and {total.unconfirmed} unconfirmed for want of --boxes.\n"
+        f"Minutes to alert of those {'found' if total.found else 'unconfirmed'}: "
+        f"median {_number(total.median_minutes)}, mean {_number(total.mean_minutes)}.\n"
         f"{count(total.false_alerts, 'false alert')} in {24 * total.quiet_days:.1f} hours without "
         f"fire: {_number(total.false_per_day)} a camera-day, and with 95% confidence at most "
-        f"{_number(total.false_per_day_at_most)}."
+        f"{_number(total.false_per_day_at_most)}. In alarm: {_share(total.alarm_share)} of that time."
     )
 
 
 def _print_sweep(result: Replay) -> None:
-    print("\nthreshold  found  median minutes  false alerts  a camera-day  other alerts")
+    print(
+        "\nthreshold  found  unconfirmed  median minutes  false alerts  a camera-day"
+        "  time in alarm  other alerts"
+    )
     for threshold, row in result.sweep().items():
         print(
-            f"{threshold:9.2f}{f'{row.found}/{row.fires}':>7}{_number(row.median_minutes):>16}"
-            f"{row.false_alerts:14}{_number(row.false_per_day):>14}{row.other_alerts:14}"
+            f"{threshold:9.2f}{f'{row.found}/{row.fires}':>7}{f'{row.unconfirmed}/{row.fires}':>13}"
+            f"{_number(row.median_minutes):>16}{row.false_alerts:14}"
+            f"{_number(row.false_per_day):>14}{_share(row.alarm_share):>15}{row.other_alerts:14}"
         )

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/fail.hpp"
+#include "core/watching/frame_clock.hpp"
 
 namespace firesight {
 namespace {
@@ -19,6 +20,9 @@ constexpr double kExtentSeconds = 900;  // over which an event lets go of where 
 constexpr double kSettledSeconds = 900;  // without a rise, after which an event can be outgrown
 constexpr float kRisenScore = 1.15F;
 constexpr float kOutgrownScore = 1.5F, kOutgrownArea = 4;
+
+constexpr double kLapseSeconds = 300;  // of a clear view after a break
+constexpr double kStaleEvent = 86400, kStaleTrack = 3600;
 
 /// With room for a plume to move, and for a detector to box another part of it.
 Box widened(const Box& box, Size size) {
@@ -62,13 +66,8 @@ void note_level(Event& event, const Detection& found) {
   event.level_seconds = 0;
 }
 
-bool lies_at(const Event& event, const Box& box) { return touches(event.extent, box, event.size); }
-
-/// Whether a box is more of the same.
-bool takes(const Event& event, const Detection& found) {
-  const bool outgrown = found.score >= kOutgrownScore * event.level_score ||
-                        share_of(found.box, event.size) >= kOutgrownArea * event.level_area;
-  return lies_at(event, found.box) && !(is_settled(event) && outgrown);
+bool lies_at(const Event& event, const Sighting& sighting, const Box& box) {
+  return event.view == sighting.view && touches(event.extent, box, event.size);
 }
 
 /// The foot of its first box is still at the foot of its latest.
@@ -84,6 +83,33 @@ Box towards(const Box& from, const Box& to, double share) {
   return {mix(from.x1, to.x1), mix(from.y1, to.y1), mix(from.x2, to.x2), mix(from.y2, to.y2)};
 }
 
+std::optional<double> bearing_of(const CameraView& view, const Box& box, Size size) {
+  if (!view.heading) return {};
+  constexpr double kRadians = std::numbers::pi / 180;
+  const double half = *view.field_of_view / 2;
+  const double across = (double{box.x1} + box.x2) / size.width - 1;
+  const double turn =
+      half > 60 ? across * half : std::atan(across * std::tan(half * kRadians)) / kRadians;
+  return std::fmod(*view.heading + turn + 360, 360);
+}
+
+CameraView home_view(const ConfirmOptions& options) {
+  return {{}, {}, options.masks, options.heading, options.field_of_view};
+}
+
+void check_view(const CameraView& view) {
+  if (view.heading.has_value() != view.field_of_view.has_value()) {
+    fail<UsageError>("a bearing needs both heading and field_of_view");
+  }
+  if (view.heading) check_range("heading", *view.heading, 0, 360);
+  if (view.field_of_view) check_range("field_of_view", *view.field_of_view, 0.1, 360);
+  for (const auto& [name, box] : view.masks) {
+    if (box.x1 >= 0 && box.y1 >= 0 && box.x2 <= 1 && box.y2 <= 1 && box.area() > 0) continue;
+    fail<UsageError>(
+        "a mask's box is [left, top, right, bottom] in shares of the frame, from 0 to 1");
+  }
+}
+
 }  // namespace
 
 void ConfirmOptions::check() const {
@@ -91,15 +117,14 @@ void ConfirmOptions::check() const {
   check_range("confirm_seconds", confirm_seconds, 0.01, 3600);
   check_range("update_seconds", update_seconds, 0, 1e9);
   check_range("end_seconds", end_seconds, 0.01, 1e9);
-  if (heading.has_value() != field_of_view.has_value()) {
-    fail<UsageError>("a bearing needs both heading and field_of_view");
-  }
-  if (heading) check_range("heading", *heading, 0, 360);
-  if (field_of_view) check_range("field_of_view", *field_of_view, 0.1, 360);
-  for (const auto& [name, box] : masks) {
-    if (box.x1 >= 0 && box.y1 >= 0 && box.x2 <= 1 && box.y2 <= 1 && box.area() > 0) continue;
-    fail<UsageError>(
-        "a mask's box is [left, top, right, bottom] in shares of the frame, from 0 to 1");
+  check_view(home_view(*this));
+  if (!views.empty() && (heading || !masks.empty()))
+    fail<UsageError>("a camera with views has its heading and masks in each view");
+  if (views.size() >= kMaxViews) fail<UsageError>("a camera has {} views at most", kMaxViews - 1);
+  for (const CameraView& view : views) {
+    if (view.name.empty() || std::ranges::count(views, view.name, &CameraView::name) > 1)
+      fail<UsageError>("each view needs a name of its own");
+    check_view(view);
   }
 }
 
@@ -109,22 +134,63 @@ Confirmer::Confirmer(ConfirmOptions options, float threshold, std::vector<Event>
       events_(std::move(open)) {
   options_.check();
   for (const CameraMask& mask : options_.masks) suppressed_.push_back({mask.name});
+  for (const CameraView& view : options_.views) {
+    for (const CameraMask& mask : view.masks) suppressed_.push_back({view.name + ": " + mask.name});
+  }
 }
 
 float Confirmer::least_score() const { return kLeastScore * threshold_; }
 
+bool Confirmer::suspects() const { return std::ranges::any_of(streams_, &Stream::suspects); }
+
+bool Confirmer::tracking() const {
+  return std::ranges::any_of(streams_, [](const Stream& each) { return !each.tracks.empty(); });
+}
+
+Confirmer::Stream& Confirmer::stream_of(const Sighting& sighting) {
+  // Tracks go when a caller that tells no views apart says that the camera moved, and when their
+  // view does not come round again.
+  for (Stream& each : streams_) {
+    const bool left = sighting.moved && &each == &streams_.back() && each.view == sighting.view;
+    const bool other = each.view != sighting.view || each.size != sighting.size;
+    const bool stale = other && std::abs(sighting.time - each.time.value_or(0)) > kStaleTrack;
+    if (!left && !stale) continue;
+    each.tracks.clear();
+    each.suspects = false;
+  }
+  auto stream = std::ranges::find_if(streams_, [&](const Stream& each) {
+    return each.view == sighting.view && each.size == sighting.size;
+  });
+  if (stream == streams_.end()) {
+    if (streams_.size() == 2 * kMaxViews) streams_.erase(streams_.begin());
+    return streams_.emplace_back(Stream{sighting.view, sighting.size});
+  }
+  std::rotate(stream, stream + 1, streams_.end());
+  return streams_.back();
+}
+
+std::pair<CameraView, size_t> Confirmer::settings_for(const Sighting& sighting) const {
+  size_t masks = 0;
+  for (const CameraView& view : options_.views) {
+    if (view.name == sighting.view_name) return {view, masks};
+    masks += view.masks.size();
+  }
+  return {sighting.home ? home_view(options_) : CameraView{}, 0};
+}
+
 Detections Confirmer::unmasked(const Sighting& sighting) {
+  const auto [view, first_mask] = settings_for(sighting);
   Detections kept;
   for (const Detection& found : sighting.detections) {
     if (!(found.score >= least_score() && found.box.area() > 0)) continue;
     const Box box = rescale(found.box, sighting.size, {1, 1});
-    const auto mask = std::ranges::find_if(options_.masks, [&](const CameraMask& each) {
+    const auto mask = std::ranges::find_if(view.masks, [&](const CameraMask& each) {
       return intersection(each.box, box).area() >= kMasked * box.area();
     });
-    if (mask == options_.masks.end()) {
+    if (mask == view.masks.end()) {
       kept.push_back(found);
     } else if (found.score >= threshold_) {
-      MaskCount& count = suppressed_[mask - options_.masks.begin()];
+      MaskCount& count = suppressed_[first_mask + (mask - view.masks.begin())];
       ++count.boxes;
       count.last_time = sighting.time;
     }
@@ -134,26 +200,61 @@ Detections Confirmer::unmasked(const Sighting& sighting) {
   return kept;
 }
 
-void Confirmer::follow(const Detection& found, const Sighting& sighting, double seconds) {
-  const auto event =
-      std::ranges::find_if(events_, [&](const Event& open) { return takes(open, found); });
+double Confirmer::pass_time(Stream& stream, const Sighting& sighting) {
+  const double last_gap = stream.gap;
+  const double gap = stream.gap =
+      seconds_between(std::exchange(stream.time, sighting.time), sighting.time, last_gap);
+  const double viewed = gap <= kLongestGap ? gap : last_gap > kLongestGap ? kLongestGap : 0;
+  // One frame says little about a long gap before it.
+  const double seconds = std::min(gap, options_.confirm_seconds);
+  for (Event& event : events_) {
+    if (event.view != sighting.view) continue;
+    resize(event, sighting.size);
+    event.extent = towards(event.extent, hull(event.origin, event.latest.box),
+                           -std::expm1(-seconds / kExtentSeconds));
+    if (sighting.sight != Sight::kDay) continue;
+    event.unseen_seconds += viewed;
+    if (event.level_score > 0) event.level_seconds += viewed;  // 0.3.0 stored no level
+  }
+  return seconds;
+}
+
+/// It would have ended but for a break in viewing, and was not there afterwards.
+bool Confirmer::has_lapsed(const Event& event, double now) const {
+  return now - event.last_seen > options_.end_seconds && event.unseen_seconds > kLapseSeconds;
+}
+
+/// Whether a box is more of the same.
+bool Confirmer::takes(const Event& event, const Sighting& sighting, const Detection& found) const {
+  const bool outgrown = found.score >= kOutgrownScore * event.level_score ||
+                        share_of(found.box, event.size) >= kOutgrownArea * event.level_area;
+  return lies_at(event, sighting, found.box) && !(is_settled(event) && outgrown) &&
+         !has_lapsed(event, sighting.time);
+}
+
+void Confirmer::follow(Stream& stream, const Detection& found, const Sighting& sighting,
+                       double seconds) {
+  const auto event = std::ranges::find_if(
+      events_, [&](const Event& open) { return takes(open, sighting, found); });
   if (event != events_.end()) {
     note_level(*event, found);
     if (event->last_seen != sighting.time) see(*event, found, sighting.time);
+    event->unseen_seconds = 0;
     if (found.score >= threshold_) event->extent = hull(event->extent, found.box);
     return;
   }
   // An event that is being outgrown is still seen, and does not end before it is replaced.
   for (Event& open : events_) {
-    if (lies_at(open, found.box)) open.unseen_seconds = 0;
+    if (lies_at(open, sighting, found.box) && !has_lapsed(open, sighting.time))
+      open.unseen_seconds = 0;
   }
-  suspects_ |= found.score >= threshold_;
-  auto track = std::ranges::find_if(tracks_, [&](const Track& each) {
+  stream.suspects |= found.score >= threshold_;
+  auto track = std::ranges::find_if(stream.tracks, [&](const Track& each) {
     return touches(each.event.latest.box, found.box, sighting.size);
   });
-  if (track == tracks_.end()) {
+  if (track == stream.tracks.end()) {
     const Event first{sighting.time, 0, 0, sighting.size, found.box, found};
-    track = tracks_.insert(track, {first});
+    track = stream.tracks.insert(track, {first});
   }
   if (track->seen) return;  // the best box stands for the plume
   track->seen = true;
@@ -170,77 +271,72 @@ bool Confirmer::confirmed(const Track& track) const {
   return track.seen && track.sightings >= 2 && track.evidence >= needed - 1e-6;
 }
 
-std::optional<double> Confirmer::bearing_of(const Box& box, Size size) const {
-  if (!options_.heading) return {};
-  constexpr double kRadians = std::numbers::pi / 180;
-  const double half = *options_.field_of_view / 2;
-  const double across = (double{box.x1} + box.x2) / size.width - 1;
-  const double turn =
-      half > 60 ? across * half : std::atan(across * std::tan(half * kRadians)) / kRadians;
-  return std::fmod(*options_.heading + turn + 360, 360);
-}
-
-std::vector<EventChange> Confirmer::review_events(double now) {
-  const auto over = [&](const Event& event) {
-    return event.unseen_seconds >= options_.end_seconds;
-  };
-  std::vector<EventChange> changes;
-  for (Event& event : events_) {
-    if (over(event)) {
-      changes.push_back({Phase::kEnd, event});
-    } else if (event.last_seen == now &&
-               std::abs(now - event.announced) >= options_.update_seconds) {
-      event.announced = now;
-      changes.push_back({Phase::kUpdate, event});
-    }
+void Confirmer::end_events(const std::function<bool(const Event&)>& over,
+                           std::vector<EventChange>& changes) {
+  for (const Event& event : events_) {
+    if (over(event)) changes.push_back({Phase::kEnd, event});
   }
   std::erase_if(events_, over);
-  return changes;
+}
+
+void Confirmer::start_event(const Track& track, const Sighting& sighting, bool aimed,
+                            std::vector<EventChange>& changes) {
+  const Detection& latest = track.event.latest;
+  if (std::ranges::any_of(events_,
+                          [&](const Event& open) { return takes(open, sighting, latest); }))
+    return;
+  end_events([&](const Event& open) { return lies_at(open, sighting, latest.box); }, changes);
+  if (std::exchange(last_start_, sighting.time) != sighting.time) starts_at_that_time_ = 0;
+  for (const Event& open : events_) {  // from before a restart
+    if (open.started == sighting.time)
+      starts_at_that_time_ = std::max(starts_at_that_time_, open.number + 1);
+  }
+  Event& event = events_.emplace_back(track.event);
+  event.started = event.announced = sighting.time;
+  event.number = starts_at_that_time_++;
+  event.view = sighting.view;
+  event.view_name = sighting.view_name;
+  event.history = sighting.history;
+  event.extent = hull(event.origin, latest.box);
+  note_level(event, latest);
+  if (aimed && sighting.recognised)
+    event.bearing = bearing_of(settings_for(sighting).first, event.origin, sighting.size);
+  changes.push_back({Phase::kStart, event});
 }
 
 std::vector<EventChange> Confirmer::add(const Sighting& sighting, bool aimed) {
-  if (sighting.sight == Sight::kRepeat) return {};
   const double now = sighting.time;
-  const double gap = std::max(0.0, now - last_time_.value_or(now));
-  last_time_ = now;
-  // One frame says little about a long gap before it.
-  const double seconds = std::min(gap, options_.confirm_seconds);
-  if (sighting.moved) tracks_.clear();
-  for (Track& track : tracks_) {
-    resize(track.event, sighting.size);
+  std::vector<EventChange> changes;
+  end_events(
+      [&](const Event& event) {
+        return now - event.last_seen > std::max(kStaleEvent, options_.end_seconds) ||
+               (event.history && !sighting.history);
+      },
+      changes);
+  if (sighting.sight == Sight::kRepeat) return changes;
+  const Detections boxes = unmasked(sighting);
+  if (sighting.sight == Sight::kFrozen && boxes.empty()) return changes;
 
-    track.seen = false;
-  }
+  Stream& stream = stream_of(sighting);
+  const double seconds = pass_time(stream, sighting);
+  stream.suspects = false;
+  for (Track& track : stream.tracks) track.seen = false;
+  for (const Detection& found : boxes) follow(stream, found, sighting, seconds);
+
+  end_events([&](const Event& event) { return event.unseen_seconds >= options_.end_seconds; },
+             changes);
   for (Event& event : events_) {
-    resize(event, sighting.size);
-    event.extent = towards(event.extent, hull(event.origin, event.latest.box),
-                           -std::expm1(-seconds / kExtentSeconds));
-    if (sighting.sight != Sight::kDay || gap > kLongestGap) continue;
-    event.unseen_seconds += gap;
-    if (event.level_score > 0) event.level_seconds += gap;  // 0.3.0 stored no level
+    if (event.last_seen != now || std::abs(now - event.announced) < options_.update_seconds ||
+        event.announced == now)
+      continue;
+    event.announced = now;
+    changes.push_back({Phase::kUpdate, event});
   }
-  suspects_ = false;
-  for (const Detection& found : unmasked(sighting)) follow(found, sighting, seconds);
-
-  std::vector<EventChange> changes = review_events(now);
-  for (Track& track : tracks_) {
+  for (Track& track : stream.tracks) {
     if (!track.seen) track.evidence -= kFading * seconds / options_.confirm_seconds;
-    const auto has_it = [&](const Event& open) { return takes(open, track.event.latest); };
-    if (!confirmed(track) || std::ranges::any_of(events_, has_it)) continue;
-    const auto outgrown = [&](const Event& open) { return lies_at(open, track.event.latest.box); };
-    for (const Event& open : events_) {
-      if (outgrown(open)) changes.push_back({Phase::kEnd, open});
-    }
-    std::erase_if(events_, outgrown);
-    Event& event = events_.emplace_back(track.event);
-    event.started = event.announced = now;
-    event.number = std::ssize(changes);
-    event.extent = hull(event.origin, event.latest.box);
-    note_level(event, event.latest);
-    if (aimed) event.bearing = bearing_of(event.origin, sighting.size);
-    changes.push_back({Phase::kStart, event});
+    if (confirmed(track)) start_event(track, sighting, aimed, changes);
   }
-  std::erase_if(tracks_, [&](const Track& track) {
+  std::erase_if(stream.tracks, [&](const Track& track) {
     return confirmed(track) || (!track.seen && track.evidence <= 0);
   });
   return changes;

@@ -1,51 +1,17 @@
 #include "firesight/lookout.hpp"
 
-#include "core/checksum.hpp"
-#include "core/field.hpp"
+#include "core/watching/frame_clock.hpp"
+#include "core/watching/freeze_detector.hpp"
 #include "core/watching/reference_frames.hpp"
+#include "core/watching/view_set.hpp"
 #include "firesight/closer_look.hpp"
 
 namespace firesight {
-namespace {
 
-constexpr size_t kRemembered = 16;
-
-std::string fingerprint(const ImageView& image) {
-  const int band = image.size.height / 12;
-  Checksum sum;
-  for (int y = band; y < image.size.height - band; ++y) {
-    sum.add({reinterpret_cast<const char*>(image.row(y)), size_t{3} * image.size.width});
-  }
-  return sum.text();
+const std::vector<std::string>& sight_names() {
+  static const std::vector<std::string> names{"day", "night", "obscured", "repeat", "frozen"};
+  return names;
 }
-
-/// Every so many pixels, about 400 across.
-Image thinned(const ImageView& image) {
-  const int step = std::max(1, std::min(image.size.width / 400, image.size.height));
-  Image small(Size{image.size.width / step, image.size.height / step});
-  for (int y = 0; y < small.size().height; ++y) {
-    for (ptrdiff_t x = 0; x < small.size().width; ++x) {
-      std::copy_n(image.row(y * step) + 3 * x * step, 3, small.row(y) + 3 * x);
-    }
-  }
-  return small;
-}
-
-Sight judge_light(const Image& small) {
-  constexpr float kDark = 30;
-  constexpr float kDim = 70;
-  const Field all = brightness(small);
-  const Field grey = all.middleRows(all.rows() / 12, all.rows() - all.rows() / 12 * 2);
-  const uint8_t* pixels = small.view().data;
-  int64_t colour = 0;
-  for (int64_t i = 0; i < all.size(); ++i) colour += std::abs(pixels[3 * i] - pixels[3 * i + 2]);
-  const bool infrared = colour < 2 * all.size();
-  if (grey.mean() < (infrared ? kDim : kDark)) return Sight::kNight;
-  const Field smooth = halved(halved(grey));
-  return (smooth - blurred(smooth)).abs().maxCoeff() < 2 ? Sight::kObscured : Sight::kDay;
-}
-
-}  // namespace
 
 Frame Frame::of(const Image& image, double time) {
   return {time, [image](const auto&) { return Pixels{image, image.size()}; }};
@@ -54,9 +20,13 @@ Frame Frame::of(const Image& image, double time) {
 struct Lookout::State {
   const Detector& detector;
   DetectOptions options;
-  ReferenceFrames<Frame> references{};
+  ViewSet views;
+  FreezeDetector freezes{};
+  /// By view, width and height, as a reference must have its frame's size.
+  std::map<std::array<int, 3>, ReferenceFrames<Frame>> references{};
   std::optional<Frame> used{};
-  std::deque<std::string> fingerprints{};
+  std::optional<double> time{};
+  double clock = 0, gap = 0;
 
   [[nodiscard]] Frame::Pixels decode(const Frame& frame) const {
     try {
@@ -66,10 +36,20 @@ struct Lookout::State {
       throw UndecodableError(error.what());
     }
   }
+
+  /// The references of views that have not come round for a while go, which bounds their memory.
+  ReferenceFrames<Frame>& references_for(const Sighting& sighting) {
+    for (auto each = references.begin(); each != references.end();) {
+      const bool kept = each->second.reference(clock) && references.size() <= 2 * kMaxViews;
+      each = kept ? std::next(each) : references.erase(each);
+    }
+    return references[{sighting.view, sighting.size.width, sighting.size.height}];
+  }
 };
 
-Lookout::Lookout(const Detector& detector, DetectOptions options)
-    : state_(std::make_unique<State>(State{detector, std::move(options)})) {
+Lookout::Lookout(const Detector& detector, DetectOptions options, const ViewOptions& views)
+    : state_(std::make_unique<State>(
+          State{detector, std::move(options), {views.pictures, views.aim, views.saved}})) {
   state_->options.check();
 }
 
@@ -77,23 +57,39 @@ Lookout::~Lookout() = default;
 
 const std::optional<Frame>& Lookout::reference() const { return state_->used; }
 
+std::string Lookout::save() const { return state_->views.save(); }
+
 Sighting Lookout::look(const Frame& frame) {
   State& state = *state_;
-  const auto [image, full_size] = state.decode(frame);
-  Sighting result{frame.time, full_size, Sight::kRepeat, false, {}};
-  const std::string print = fingerprint(image);
-  if (std::ranges::count(state.fingerprints, print) > 0) return result;
-  result.sight = judge_light(thinned(image));
+  const Frame::Pixels pixels = state.decode(frame);
+  pixels.image.view().check();
+  state.gap = seconds_between(std::exchange(state.time, frame.time), frame.time, state.gap);
+  state.clock += state.gap;
 
-  DetectOptions options = state.options;
-  const auto earlier = state.references.next(
-      frame.time, frame, image, [&](const Frame& kept) { return state.decode(kept).image; });
-  result.moved = earlier.moved;
-  state.used = earlier.picture;
-  if (earlier.picture) options.reference = earlier.pixels;
-  result.detections = rescale(state.detector.detect(image, options), image.size(), full_size);
-  state.fingerprints.push_back(print);
-  if (state.fingerprints.size() > kRemembered) state.fingerprints.pop_front();
+  Sighting result{.time = frame.time, .size = pixels.full_size, .detections{}};
+  result.history = frame.history;
+  const FrameSummary summary(pixels.image, pixels.full_size);
+  state.views.judge(summary, state.clock, result);
+  const std::optional<ChangedBlocks> held = state.freezes.compare(summary);
+  if (held && !held->any()) {
+    result.sight = Sight::kRepeat;
+  } else {
+    ReferenceFrames<Frame>& references = state.references_for(result);
+    DetectOptions options = state.options;
+    Image reference;
+    state.used = references.reference(state.clock);
+    if (state.used) options.reference = reference = state.decode(*state.used).image;
+    result.detections =
+        rescale(state.detector.detect(pixels.image, options), pixels.image.size(), result.size);
+    if (result.sight != Sight::kObscured) references.add(state.clock, frame);
+  }
+  if (held && held->any()) {
+    result.sight = Sight::kFrozen;
+    std::erase_if(result.detections, [&](const Detection& found) {
+      return !changed_under(*held, found.box, result.size);
+    });
+  }
+  state.freezes.add(summary, held.has_value());
   return result;
 }
 

@@ -1,4 +1,4 @@
-// Recordings to and from JSON. docs/watch.md describes the format.
+// Recordings to and from JSON. docs/replay.md describes the format.
 #include "core/json.hpp"
 #include "firesight/file.hpp"
 #include "firesight/replay.hpp"
@@ -6,28 +6,37 @@
 namespace firesight {
 namespace {
 
-constexpr int kFormatVersion = 1;
-const std::vector<std::string> kSights{"day", "night", "obscured", "repeat"};
+constexpr int kFormatVersion = 2;  // version 1 has no views
 
 Json to_row(const Sighting& sighting) {
   Json boxes = Json::array();
   for (const auto& [box, score, label] : sighting.detections) {
     boxes.push_back({box.x1, box.y1, box.x2, box.y2, score, label});
   }
-  return {{"time", sighting.time},          {"width", sighting.size.width},
-          {"height", sighting.size.height}, {"sight", kSights[static_cast<size_t>(sighting.sight)]},
-          {"moved", sighting.moved},        {"boxes", boxes}};
+  return {{"time", sighting.time},
+          {"width", sighting.size.width},
+          {"height", sighting.size.height},
+          {"sight", sight_names()[static_cast<size_t>(sighting.sight)]},
+          {"moved", sighting.moved},
+          {"view", sighting.view},
+          {"view_name", sighting.view_name},
+          {"home", sighting.home},
+          {"boxes", boxes}};
 }
 
 Sighting from_row(const Json& row) {
-  const auto sight = std::ranges::find(kSights, row.at("sight").get<std::string>());
-  if (sight == kSights.end()) fail("a frame has an unknown sight");
+  const std::vector<std::string>& sights = sight_names();
+  const auto sight = std::ranges::find(sights, row.at("sight").get<std::string>());
+  if (sight == sights.end()) fail("a frame has an unknown sight");
   check_image_size(row.at("width"), row.at("height"));
   Sighting sighting{row.at("time"),
                     {row.at("width"), row.at("height")},
-                    static_cast<Sight>(sight - kSights.begin()),
+                    static_cast<Sight>(sight - sights.begin()),
                     row.at("moved"),
-                    {}};
+                    {},
+                    row.value("view", 0),
+                    row.value("view_name", ""),
+                    row.value("home", true)};
   for (const Json& box : row.at("boxes")) {
     sighting.detections.push_back(
         {{box.at(0), box.at(1), box.at(2), box.at(3)}, box.at(4), box.at(5)});
@@ -58,7 +67,7 @@ std::vector<Recording> load_recordings(const std::filesystem::path& path) {
     const Json file = parse_json(text);
     if (!file.contains("recordings")) fail("it is not a file that replay saved");
     return with_json_errors([&] {
-      if (file.at("version") != kFormatVersion)
+      if (file.at("version").get<int>() > kFormatVersion)
         fail("it is from a newer firesight; upgrade to open it");
       std::vector<Recording> recordings;
       for (const Json& each : file.at("recordings")) {

@@ -1,7 +1,8 @@
-/// The few frames of a stream from which the next references come.
+/// The few frames of a view from which the next references come.
 #pragma once
 
 #include <deque>
+#include <optional>
 
 #include "firesight/change.hpp"
 #include "firesight/sequence.hpp"
@@ -13,26 +14,29 @@ namespace firesight {
 template <class Picture>
 class ReferenceFrames {
  public:
+  /// The reference for a frame at this time. Nothing where none is of this half hour.
+  std::optional<Picture> reference(double time) {
+    drop_stale(time);
+    return kept_.empty() ? std::nullopt : std::optional(kept_.front().second);
+  }
+
+  /// Offers a frame that may become a reference.
+  void add(double time, const Picture& picture) {
+    if (kept_.empty() || time - kept_.back().first >= kReferenceSeconds / 2)
+      kept_.emplace_back(time, picture);
+  }
+
   struct Reference {
-    std::optional<Picture> picture{};  ///< Unset where none is of this view and half hour.
-    Image pixels{};
-    bool moved = false;  ///< The camera has turned or zoomed since, so all were dropped.
+    std::optional<Picture> picture{};
   };
 
-  /// The reference for a frame, which may itself become one. `decode` gives a Picture's pixels.
+  /// Both steps for a video's frame. All are dropped when the camera has turned or zoomed.
   template <class Decode>
   Reference next(double time, const Picture& picture, const ImageView& pixels,
                  const Decode& decode) {
-    drop_stale(time);
-    Reference found;
-    if (!kept_.empty()) {
-      found = {kept_.front().second, decode(kept_.front().second)};
-      if (!align(pixels, found.pixels).same_view) found = {.moved = true};
-    }
-    if (found.moved) kept_.clear();
-    if (kept_.empty() || time - kept_.back().first >= kReferenceSeconds / 2) {
-      kept_.emplace_back(time, picture);
-    }
+    if (reference(time) && !align(pixels, decode(*reference(time))).same_view) kept_.clear();
+    Reference found{reference(time)};
+    add(time, picture);
     return found;
   }
 

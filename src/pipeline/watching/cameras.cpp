@@ -2,8 +2,6 @@
 #include "firesight/chat.hpp"
 #include "firesight/draw.hpp"
 #include "firesight/image_io.hpp"
-#include "firesight/url.hpp"
-#include "pipeline/watching/read_slots.hpp"
 #include "pipeline/watching/sources.hpp"
 
 namespace firesight {
@@ -17,8 +15,8 @@ std::unique_ptr<Watcher> make_watcher(std::shared_ptr<const Detector> detector,
                                       const WatchConfig& config) {
   std::vector<Camera> cameras;
   for (const auto& [camera, source] : config.cameras) {
-    const std::shared_ptr<FrameSource> opened = open_source(source, camera);
-    cameras.emplace_back(camera).source = is_url(source) ? with_read_slots(opened) : opened;
+    cameras.emplace_back(camera).source = open_source(source, camera);
+    cameras.back().read_picture = read_view_picture;
   }
   WatchServices services;
   std::ranges::transform(config.webhooks, std::back_inserter(services.sinks), webhook);

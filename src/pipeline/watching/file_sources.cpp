@@ -1,14 +1,12 @@
-// A camera on disk: a video file, or a folder that pictures arrive in.
-#include <deque>
-#include <map>
-
-#include "core/fail.hpp"
-#include "core/wait.hpp"
+// Opens a camera's source, and reads the one that is a video file.
+#include "core/digest.hpp"
+#include "core/json.hpp"
 #include "firesight/file.hpp"
 #include "firesight/image_io.hpp"
-#include "firesight/sequence.hpp"
 #include "firesight/url.hpp"
 #include "firesight/video.hpp"
+#include "pipeline/watching/file_times.hpp"
+#include "pipeline/watching/read_slots.hpp"
 #include "pipeline/watching/sources.hpp"
 
 namespace firesight {
@@ -23,27 +21,28 @@ std::optional<double> written_at(const fs::path& path) {
   return std::chrono::duration<double>(time.time_since_epoch()).count();
 }
 
-double time_of(const fs::path& path, double written) {
-  const std::optional<FrameName> name = parse_frame_name(path.filename());
-  return name ? name->time : written;
-}
-
 class VideoSource final : public FrameSource {
  public:
-  VideoSource(fs::path path, double interval)
+  VideoSource(fs::path path, const Camera& camera)
       : path_(std::move(path)),
-        step_(std::min(interval, 1.0)),
-        start_(time_of(path_, written_at(path_).value_or(0))) {}
+        step_(std::min(camera.interval_seconds, 1.0)),
+        start_(FrameTimes(camera.timezone).of(path_, written_at(path_).value_or(0))) {}
 
   [[nodiscard]] bool live() const override { return false; }
   [[nodiscard]] bool ended() const override { return ended_; }
   void skip_to(double time) override { due_ = time - start_ + step_ - kSlack; }
 
+  [[nodiscard]] std::string position() const override {
+    return dump_json(Json{{"video", identity_}, {"due", due_}});
+  }
+
+  void resume(const std::string& position) override { resumed_ = parse_json(position); }
+
   std::optional<Frame> read(const std::stop_token& stop) override {
     ended_ = true;
     std::optional<VideoFrame> frame;
     try {
-      if (!video_) video_.emplace(path_);
+      if (!video_) open();
       while ((frame = video_->next(/*pixels=*/false)) && frame->seconds < due_ &&
              !stop.stop_requested()) {
       }
@@ -60,77 +59,25 @@ class VideoSource final : public FrameSource {
  private:
   static constexpr double kSlack = 1e-3;
 
+  /// A recording that has grown is the same one, and another under the same name is not.
+  void open() {
+    video_.emplace(path_);
+    identity_ = digest(read_head(path_, int64_t{1} << 18));
+    if (resumed_.contains("video") && resumed_["video"] == identity_)
+      due_ = with_json_errors([&] { return resumed_.at("due").get<double>(); });
+  }
+
   fs::path path_;
   double step_, start_, due_ = 0;
+  std::string identity_;
+  Json resumed_;
   std::optional<VideoReader> video_;
   bool ended_ = false;
 };
 
-class FolderSource final : public FrameSource {
- public:
-  explicit FolderSource(fs::path folder) : folder_(std::move(folder)) {}
-
-  [[nodiscard]] bool live() const override { return false; }
-  void skip_to(double time) override { searched_until_ = time; }
-
-  std::optional<Frame> read(const std::stop_token& stop) override {
-    if (queue_.empty()) list();
-    if (queue_.empty()) return {};
-    const auto [time, path] = queue_.front();
-    queue_.pop_front();
-    // An upload may be under way.
-    constexpr double kSettleSeconds = 0.5;
-    const double age = wall_seconds() - known_.at(path);
-    if (age >= 0 && age < kSettleSeconds) wait_seconds(kSettleSeconds - age, stop);
-    try {
-      return encoded_frame(read_file(path, kMaxImageBytes), time, path.filename());
-    } catch (const Error& error) {
-      fail<UndecodableError>("{}", error.what());
-    }
-  }
-
- private:
-  /// A file that is written again is new: some cameras keep one name.
-  void list() {
-    std::map<fs::path, double> present;
-    for (const fs::path& path : pictures_in(folder_)) {
-      const std::optional<double> written = written_at(path);
-      if (!written) continue;
-      present[path] = *written;
-      const auto known = known_.find(path);
-      if (known != known_.end() && known->second == *written) continue;
-      const double time = time_of(path, *written);
-      if (time > searched_until_) queue_.emplace_back(time, path);
-    }
-    known_ = std::move(present);
-    searched_until_ = -HUGE_VAL;  // from now on, a camera's clock may go back
-    std::ranges::sort(queue_);
-  }
-
-  fs::path folder_;
-  double searched_until_ = -HUGE_VAL;
-  std::map<fs::path, double> known_;
-  std::deque<std::pair<double, fs::path>> queue_;
-};
-
 }  // namespace
 
-std::vector<fs::path> pictures_in(const fs::path& folder) {
-  std::vector<fs::path> paths;
-  std::error_code error;
-  for (fs::recursive_directory_iterator
-           entry(folder, fs::directory_options::skip_permission_denied, error),
-       end;
-       entry != end; entry.increment(error)) {
-    if (entry->path().filename().native().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (has_picture_name(entry->path())) {
-      paths.push_back(entry->path());
-    }
-  }
-  if (error) fail("cannot read the folder: {}", error.message());
-  return paths;
-}
+Image read_view_picture(const fs::path& path) { return read_image(path); }
 
 Frame encoded_frame(std::string bytes, double time, const std::string& name) {
   bytes.shrink_to_fit();
@@ -143,18 +90,14 @@ Frame encoded_frame(std::string bytes, double time, const std::string& name) {
 }
 
 std::shared_ptr<FrameSource> open_source(const std::string& source, const Camera& camera) {
-  if (is_url(source)) return network_source(source, camera);
+  if (is_url(source)) return with_read_slots(network_source(source, camera));
   std::error_code ignored;
-  return std::filesystem::is_directory(source, ignored) ? folder_source(source)
+  return std::filesystem::is_directory(source, ignored) ? folder_source(source, camera)
                                                         : video_source(source, camera);
 }
 
 std::shared_ptr<FrameSource> video_source(const fs::path& path, const Camera& camera) {
-  return std::make_shared<VideoSource>(path, camera.interval_seconds);
-}
-
-std::shared_ptr<FrameSource> folder_source(const fs::path& path) {
-  return std::make_shared<FolderSource>(path);
+  return std::make_shared<VideoSource>(path, camera);
 }
 
 }  // namespace firesight
