@@ -117,7 +117,9 @@ class _Grid:
     def run(self, model: str, configuration: str, folder: Path) -> Cell:
         """cell.json holds the epochs once they are known, and then the figures."""
         path = folder / "cell.json"
-        state = _read(path) if path.exists() else {"version": _VERSION, "plan": self._plan}
+        state: dict[str, Any] = (
+            _read(path) if path.exists() else {"version": _VERSION, "plan": self._plan}
+        )
         outdated = state["version"] == 1
         plan = self._plan_by_name() if outdated else self._plan
         if changed := [name for name in plan if state["plan"].get(name) != plan[name]]:
