@@ -14,11 +14,9 @@
 #include "firesight/error.hpp"
 #include "firesight/mask.hpp"
 #include "firesight/predict.hpp"
+#include "gil.hpp"
 
 namespace firesight::python {
-namespace py = pybind11;
-
-using ReleaseGil = py::call_guard<py::gil_scoped_release>;
 
 /// Carries `read_image` and `write_collage` from the module that has them to those that need them.
 struct Loader {
@@ -90,16 +88,10 @@ inline Detections to_detections(const DetectionRows& rows) {
 /// Lets Ctrl-C through, then calls `callback` unless it is None. That must outlive the result.
 inline ProgressCallback to_progress(py::handle callback = py::none()) {
   return [callback](const Progress& progress) {
-    const py::gil_scoped_acquire gil;
+    const AcquiredGil gil;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (!callback.is_none()) callback(progress);
+    if (!callback.is_none()) call_python(callback, py::make_tuple(progress));
   };
-}
-
-template <class Work>
-auto without_gil(const Work& work) {
-  const py::gil_scoped_release released;
-  return work();
 }
 
 }  // namespace firesight::python

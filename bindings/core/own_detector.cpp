@@ -13,9 +13,8 @@ class OwnDetector final : public Detector {
   OwnDetector(const OwnDetector&) = delete;
   OwnDetector& operator=(const OwnDetector&) = delete;
   ~OwnDetector() override {
-    const PyGILState_STATE gil = PyGILState_Ensure();
+    const AcquiredGil gil;
     Py_XDECREF(predict_.release().ptr());
-    PyGILState_Release(gil);
   }
 
  protected:
@@ -23,10 +22,11 @@ class OwnDetector final : public Detector {
     // Copies, as the function may keep or change them.
     const Image image(query.image);
     const std::optional<Image> reference(query.reference);
-    const py::gil_scoped_acquire gil;
+    const AcquiredGil gil;
     const py::object earlier = reference ? py::object(to_array(*reference)) : py::none();
-    Detections found =
-        to_detections(predict_(to_array(image), earlier, query.threshold).cast<DetectionRows>());
+    const py::object rows =
+        call_python(predict_, py::make_tuple(to_array(image), earlier, query.threshold));
+    Detections found = to_detections(rows.cast<DetectionRows>());
     for (const auto& [box, score, label] : found) {
       if (!std::isfinite(box.x1 + box.y1 + box.x2 + box.y2) || box.x2 < box.x1 || box.y2 < box.y1 ||
           !(score >= 0 && score <= 1) || label < 0 || label >= std::ssize(class_names())) {
