@@ -35,7 +35,7 @@ std::vector<Number> read_numbers(const Path& path) {
 
 template <class Number>
 fs::Points<Number> as_points(const std::vector<Number>& values, int64_t dimensions) {
-  return {values.data(), std::ssize(values) / dimensions, dimensions};
+  return fs::Points<Number>::row_major(values.data(), std::ssize(values) / dimensions, dimensions);
 }
 
 Work detect(const Path& in, const std::string& /*unused*/) {
@@ -45,7 +45,7 @@ Work detect(const Path& in, const std::string& /*unused*/) {
 }
 
 Work detr(const Path& in, const std::string& model) {
-  return [=, detector = fs::load_detector(Path(model))](const Path&) {
+  return [=, detector = fs::load_detector(Path(model), {.precision = "int8"})](const Path&) {
     return corners(fs::detect(*detector, in / "0.jpg", {.threshold = 0}));
   };
 }

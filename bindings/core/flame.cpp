@@ -38,7 +38,8 @@ void bind_flame_detector(py::module_& m) {
       .def_static("fit_pixels",
                   [](const Packed<uint8_t>& rgb, const FlameOptions& options) {
                     if (rgb.ndim() != 2) throw UsageError("pixels must be an N x 3 array");
-                    const Points<uint8_t> points{rgb.data(), rgb.shape(0), rgb.shape(1)};
+                    const auto points =
+                        Points<uint8_t>::row_major(rgb.data(), rgb.shape(0), rgb.shape(1));
                     return without_gil([&] { return FlameDetector::fit(points, options); });
                   })
       .def_static(

@@ -10,7 +10,7 @@ Points<Number> to_points(const Packed<Number>& array) {
   if (!array || array.ndim() != 2) {
     throw UsageError("points must be an N x D array of numbers; write one point as [[x, y, ...]]");
   }
-  return {array.data(), array.shape(0), array.shape(1)};
+  return Points<Number>::row_major(array.data(), array.shape(0), array.shape(1));
 }
 
 template <class Number>

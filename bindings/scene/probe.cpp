@@ -10,7 +10,7 @@ using Embeddings = py::array_t<float, py::array::c_style | py::array::forcecast>
 
 Points<float> to_points(const Embeddings& array) {
   if (array.ndim() != 2) throw UsageError("embeddings must be an N x D array");
-  return {array.data(), array.shape(0), array.shape(1)};
+  return Points<float>::row_major(array.data(), array.shape(0), array.shape(1));
 }
 
 }  // namespace

@@ -51,6 +51,12 @@ class FIRESIGHT_API Svdd : public KernelSum {
   /// The samples are used as given, without scaling. Every sample with alpha < C is inside, also
   /// after rounding. Throws UsageError for no samples, or a value that is not finite.
   static Svdd fit(Points<double> samples, const SvddOptions& options = {});
+  /// The same for the rows of an Eigen expression, in any layout and of any real type.
+  template <EigenDense Matrix>
+  static Svdd fit(const Matrix& samples, const SvddOptions& options = {}) {
+    const std::vector<double> rows = row_major_values(samples);
+    return fit(Points<double>::row_major(rows.data(), samples.rows(), samples.cols()), options);
+  }
 
   [[nodiscard]] double radius() const;
   /// How many samples it was fitted to, after any draw.

@@ -103,7 +103,8 @@ std::vector<double> KernelSum::decision(Points<double> points, int threads) cons
 }
 
 Points<double> KernelSum::support_vectors() const {
-  return {terms_->vectors.data(), std::ssize(terms_->alpha), terms_->panels.dimensions};
+  return Points<double>::row_major(terms_->vectors.data(), std::ssize(terms_->alpha),
+                                   terms_->panels.dimensions);
 }
 
 const std::vector<double>& KernelSum::alpha() const { return terms_->alpha; }

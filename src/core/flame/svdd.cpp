@@ -49,7 +49,7 @@ Svdd Svdd::fit(Points<double> samples, const SvddOptions& options) {
       const double* row = samples.data + i * samples.dimensions;
       drawn.insert(drawn.end(), row, row + samples.dimensions);
     }
-    samples = {drawn.data(), options.max_samples, samples.dimensions};
+    samples = Points<double>::row_major(drawn.data(), options.max_samples, samples.dimensions);
   }
   const double gamma = options.gamma ? *options.gamma : gamma_by_scale(samples);
   // Once C exceeds 1 it binds no alpha, so every smaller nu gives the same ball.

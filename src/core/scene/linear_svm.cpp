@@ -13,7 +13,9 @@ constexpr int64_t kMaxTabledSamples = 4096;
 /// Multiplications, under which starting threads costs more than it saves.
 constexpr int64_t kLeastSharedWork = 1 << 24;
 
-Points<double> points_of(const Rows& rows) { return {rows.data(), rows.rows(), rows.cols()}; }
+Points<double> points_of(const Rows& rows) {
+  return Points<double>::row_major(rows.data(), rows.rows(), rows.cols());
+}
 
 Rows products_within(const Rows& rows) {
   Rows products = Rows::Zero(rows.rows(), rows.rows());
