@@ -48,8 +48,8 @@ class FIRESIGHT_API ChatClient {
   std::unique_ptr<State> state_;
 };
 
-/// The model's answer to one question about one picture. Throws Error if none came, if it was cut
-/// off at `max_tokens`, or if `stop` ended the wait.
+/// The answer to one question about one picture, without the model's thinking. It has 8,192 tokens
+/// unless `max_tokens` is set. Throws Error if none came, if it was cut off, or if it is stopped.
 FIRESIGHT_API std::string ask_about_jpeg(const Endpoint& endpoint, std::string_view question,
                                          std::string_view jpeg, const std::stop_token& stop = {});
 

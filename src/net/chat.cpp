@@ -5,9 +5,11 @@
 #include <random>
 
 #include "core/random.hpp"
+#include "core/reasoning.hpp"
 #include "core/text.hpp"
 #include "core/wait.hpp"
 #include "firesight/http.hpp"
+#include "firesight/secrets.hpp"
 #include "net/chat_protocol.hpp"
 
 namespace firesight {
@@ -15,6 +17,7 @@ namespace {
 
 constexpr double kFirstWait = 0.5, kLongestWait = 8, kLongestAskedWait = 120;
 constexpr size_t kLongestMessage = 400;
+constexpr int kTokensWithThinking = 8192;
 /// A shorter key is a placeholder, such as "EMPTY", and may be a word of a reply.
 constexpr size_t kShortestSecret = 8;
 
@@ -71,6 +74,8 @@ class ChatClient::State {
         url_(completions_url(trim(endpoint.url))),
         key_(trim(endpoint.api_key)),
         fields_(shared_fields(endpoint)) {
+    add_secret(key_);
+    add_secrets_of(url_);
     if (!key_.empty()) headers_.push_back("Authorization: Bearer " + key_);
   }
 
@@ -132,20 +137,14 @@ class ChatClient::State {
     return response;
   }
 
-  [[nodiscard]] std::string without_key(std::string text) const {
-    for (size_t at = 0; !key_.empty() && (at = text.find(key_, at)) != text.npos; at += 3)
-      text.replace(at, key_.size(), "***");
-    return text;
-  }
-
-  [[nodiscard]] std::string shown(std::string text) const {
-    return printable(without_key(std::move(text)), kLongestMessage);
+  [[nodiscard]] static std::string shown(std::string_view text) {
+    return printable(remove_secrets(text), kLongestMessage);
   }
 
   [[nodiscard]] Reply hide_key(Reply reply) const {
     if (key_.size() < kShortestSecret) return reply;
     for (std::string* text : {&reply.text, &reply.reasoning, &reply.finish_reason, &reply.model})
-      *text = without_key(std::move(*text));
+      *text = remove_secrets(*text);
     return reply;
   }
 
@@ -176,10 +175,25 @@ Reply ChatClient::ask(const ChatRequest& request, const std::stop_token& stop) {
 
 std::string ask_about_jpeg(const Endpoint& endpoint, std::string_view question,
                            std::string_view jpeg, const std::stop_token& stop) {
-  Reply reply = ChatClient(endpoint).ask({std::string(question), jpeg_data_url(jpeg)}, stop);
+  ChatClient client(endpoint);
+  ChatRequest request{std::string(question), jpeg_data_url(jpeg), {}, kTokensWithThinking};
+  Reply reply = client.ask(request, stop);
+  // A server may refuse a limit that is beyond its model's context.
+  if (endpoint.max_tokens == 0 &&
+      (reply.error.starts_with("HTTP 400") || reply.error.starts_with("HTTP 422"))) {
+    request.max_tokens = ChatRequest().max_tokens;
+    reply = client.ask(request, stop);
+  }
   if (reply.failed()) fail("{}: {}", redact(endpoint.url), reply.error);
-  if (reply.truncated()) fail("the reply was cut off; raise max_tokens");
-  return std::move(reply.text);
+  if (reply.truncated()) {
+    fail(
+        "the model had not finished after {} tokens; ask for a short answer, or use a model that "
+        "thinks less",
+        endpoint.max_tokens > 0 ? endpoint.max_tokens : request.max_tokens);
+  }
+  std::string answer = answer_of(reply);
+  if (answer.empty()) fail("the model's reply holds no answer");
+  return answer;
 }
 
 }  // namespace firesight

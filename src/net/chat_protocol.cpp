@@ -13,16 +13,38 @@ const Json& member(const Json& object, const char* key) {
   return found == object.end() ? none : *found;
 }
 
+bool is_thinking(const Json& part) {
+  const Json& type = member(part, "type");
+  const std::string name = type.is_string() ? type.get<std::string>() : "";
+  return name.starts_with("think") || name.starts_with("reasoning") ||
+         member(part, "thought") == true;
+}
+
 /// A string, or the text parts of a list, as some servers send them.
 std::string text_of(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   std::string text;
   if (!value.is_array()) return text;
   for (const Json& part : value) {
-    if (const Json& words = member(part, "text"); words.is_string())
+    if (const Json& words = member(part, "text"); words.is_string() && !is_thinking(part))
       text += words.get<std::string>();
   }
   return text;
+}
+
+/// Servers file the thinking under a name of their own, or as parts of a list.
+std::string reasoning_of(const Json& message) {
+  for (const char* name : {"reasoning", "reasoning_content", "reasoning_text", "thinking",
+                           "reasoning_details", "content"}) {
+    const Json& value = member(message, name);
+    std::string text = std::string_view(name) == "content" ? "" : text_of(value);
+    for (size_t i = 0; value.is_array() && i < value.size(); ++i) {
+      if (is_thinking(value[i]))
+        text += text_of(member(value[i], "thinking")) + text_of(member(value[i], "text"));
+    }
+    if (!trim(text).empty()) return text;
+  }
+  return {};
 }
 
 }  // namespace
@@ -93,15 +115,15 @@ Reply read_completion(std::string_view body) {
     fail("the answer is no chat completion: {}", read_complaint(body));
   const Json& message = member(choices[0], "message");
   Reply reply{.text = text_of(member(message, "content")),
-              .reasoning = text_of(member(message, "reasoning")),
+              .reasoning = reasoning_of(message),
               .finish_reason = text_of(member(choices[0], "finish_reason")),
               .model = text_of(member(root, "model"))};
-  if (reply.reasoning.empty()) reply.reasoning = text_of(member(message, "reasoning_content"));
   if (reply.text.empty()) reply.text = text_of(member(message, "refusal"));
   if (reply.finish_reason == "error" || reply.finish_reason == "abort")
     fail("the server broke off its reply");
   const bool explained = reply.truncated() || reply.finish_reason == "content_filter";
-  if (member(message, "content").is_null() && reply.text.empty() && !explained)
+  if (member(message, "content").is_null() && reply.text.empty() && reply.reasoning.empty() &&
+      !explained)
     fail("the reply's content is null");
   return reply;
 }

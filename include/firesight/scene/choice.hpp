@@ -13,7 +13,7 @@ namespace firesight {
 /// The letter of the option that `reply` chose, or nothing where it chose none, several, or one
 /// that does not exist. It never guesses.
 ///
-/// Options may carry their letters, as in "A. Fire". Reasoning in <think> tags is not read. The
+/// Options may carry their letters, as in "A. Fire". Thinking, as in <think> tags, is not read. The
 /// last declaration ("the answer is B") counts; without one, a letter that stands as a statement;
 /// without that, an option's own words. What is denied, asked or listed is no choice.
 FIRESIGHT_API std::optional<char> parse_choice(std::string_view reply,

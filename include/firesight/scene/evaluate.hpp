@@ -20,9 +20,9 @@ struct AskOptions {
   int max_images = 0;                        ///< For a trial: ask about the first few only. 0: all.
 };
 
-/// Asks whatever `run` has no reply to: new, reworded and failed questions. Each image is encoded
-/// once, and memory grows by only about 40 bytes a question. Throws UsageError if the run holds
-/// another model's replies, and Error if requests about ten pictures in a row fail.
+/// Asks whatever `run` has no reply to: new, reworded and failed questions, and those whose picture
+/// has other bytes. Each image is encoded once, and questions stay on disk. Throws UsageError if
+/// the run holds another model's replies, and Error if requests about ten pictures in a row fail.
 FIRESIGHT_API void ask_questions(const std::filesystem::path& questions, const LanguageModel& model,
                                  const std::filesystem::path& run, const AskOptions& options = {},
                                  const ProgressCallback& progress = {});

@@ -20,7 +20,7 @@ from firesight.progress import OnProgress
 Embeddings = NDArray[np.float32]
 
 _FILES = ["*.json", "*.txt", "*.model", "model.safetensors", "model-*.safetensors"]
-_CACHE_VERSION = 1
+_TABLE = "embeddings_1"  # its name holds the format's version
 _BATCH = 16
 
 
@@ -32,7 +32,7 @@ def default_cache() -> Path:
 class Encoder:
     """A hub name or a folder. Only safetensors weights are read, and no code of the model's is run.
 
-    The cache goes by the content of each picture and by the model's files. The model is loaded only
+    The cache goes by the content of each picture and of the model's files. The model is loaded only
     when something is missing from it.
     """
 
@@ -53,9 +53,28 @@ class Encoder:
 
     @cached_property
     def _identity(self) -> bytes:
+        """Of the content of the model's files. It starts each key in the cache."""
         files = sorted({path for pattern in _FILES for path in self._folder.glob(pattern)})
+        contents = [(file.name, _file_digest(file)) for file in files]
+        identity = hashlib.sha256(ascii(contents).encode()).digest()
+        self._take_over_old_rows(files, identity)
+        return identity
+
+    def _take_over_old_rows(self, files: list[Path], identity: bytes) -> None:
+        """Up to 0.4.0 a model was known by the paths, sizes and times of its files."""
         stamps = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
-        return hashlib.sha256(ascii(stamps).encode()).digest()
+        old = hashlib.sha256(ascii(stamps).encode()).digest()
+        with closing(self._open_cache()) as store, store:
+            query = f"SELECT key FROM {_TABLE} WHERE key BETWEEN ? AND ?"
+            keys = store.execute(query, [old, old + b"\xff" * 33]).fetchall()
+            renamed = [(identity + key[len(old) :], key) for (key,) in keys]
+            store.executemany(f"UPDATE OR REPLACE {_TABLE} SET key = ? WHERE key = ?", renamed)
+
+    def _open_cache(self) -> sqlite3.Connection:
+        self.cache.parent.mkdir(parents=True, exist_ok=True)
+        store = sqlite3.connect(self.cache, timeout=60)
+        store.execute(f"CREATE TABLE IF NOT EXISTS {_TABLE} (key PRIMARY KEY, float32s)")
+        return store
 
     @property
     def reads_text(self) -> bool:
@@ -78,12 +97,8 @@ class Encoder:
     ) -> Embeddings:
         rows: list[Embeddings] = []
         try:
-            self.cache.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.cache, timeout=60)) as store:
-                # The table's name holds the format's version.
-                table = f"embeddings_{_CACHE_VERSION}"
-                store.execute(f"CREATE TABLE IF NOT EXISTS {table} (key PRIMARY KEY, float32s)")
-                query = f"SELECT float32s FROM {table} WHERE key = ?"
+            with closing(self._open_cache()) as store:
+                query = f"SELECT float32s FROM {_TABLE} WHERE key = ?"
                 for start in range(0, len(items), _BATCH):
                     if progress:
                         progress(Progress("embed", start, len(items)))
@@ -98,7 +113,7 @@ class Encoder:
                         new = [row.astype("<f4").tobytes() for row in embed([*missing.values()])]
                         with store:
                             pairs = zip(missing, new, strict=True)
-                            store.executemany(f"REPLACE INTO {table} VALUES (?, ?)", pairs)
+                            store.executemany(f"REPLACE INTO {_TABLE} VALUES (?, ?)", pairs)
                     stored = (store.execute(query, [key]).fetchone()[0] for key in keys)
                     rows += [np.frombuffer(each, "<f4") for each in stored]
         except (OSError, sqlite3.Error) as error:
@@ -122,15 +137,17 @@ class Encoder:
         """The model, and whether its pooling layer was trained."""
         import torch
 
+        from firesight import nn
+
         model, report = self._load(
             "AutoModel", use_safetensors=True, dtype=torch.float32, output_loading_info=True
         )
         # A classifier's checkpoint has no pooler, and transformers would fill it at random.
         if untrained := [key for key in report["missing_keys"] if "pooler" not in key]:
             raise Error(f"{self.name}: its weights lack {untrained[0]}")
-        found = "cuda" if torch.cuda.is_available() else "cpu"
+        device = nn._choose_device("auto") if self._device == "auto" else self._device
         try:
-            model.to(found if self._device == "auto" else self._device)
+            model.to(device)
         except (RuntimeError, AssertionError) as error:
             raise UsageError(f"cannot use the device {self._device!r}: {error}") from error
         return model.eval(), not report["missing_keys"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from firesight import _scene
-from firesight._core import Error, Progress, write_file
+from firesight._core import Error, Progress, list_files, write_file
 from firesight.hub import StrPath
 from firesight.progress import OnProgress
 
@@ -39,7 +39,9 @@ def import_parquet(source: StrPath, out: StrPath, *, progress: OnProgress = None
     A question's id is its row's number, as in the published script. A picture that many rows hold
     is written once. Files without questions give the pictures alone.
     """
-    files = sorted(Path(source).rglob("*.parquet")) if Path(source).is_dir() else [Path(source)]
+    files = [Path(source)]
+    if Path(source).is_dir():
+        files = sorted(path for path in list_files(source) if path.suffix == ".parquet")
     if not files:
         raise Error(f"{source}: it holds no Parquet files")
     images: set[Path] = set()

@@ -4,7 +4,6 @@
 
 #include "core/scene/options.hpp"
 #include "core/scene/question_json.hpp"
-#include "core/scene/words.hpp"
 #include "firesight/scene/taxonomy.hpp"
 
 namespace firesight::scene {
@@ -178,7 +177,6 @@ ChatRequest annotation_request(const std::string& scenario, const GenerateOption
 }
 
 Annotation read_annotation(std::string_view reply, const GenerateOptions& options) {
-  reply = after_reasoning(reply);
   reply.remove_prefix(std::min(reply.find('{'), reply.size()));
   Collector collector(options);
   const bool whole = !Json::parse(reply, std::ref(collector), false).is_discarded();

@@ -1,5 +1,6 @@
 #include "core/scene/answers.hpp"
 
+#include "core/reasoning.hpp"
 #include "core/scene/options.hpp"
 #include "firesight/scene/choice.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 using State = Answer::State;
 
 constexpr size_t kMaxServedNames = 8;
-constexpr int64_t kProgressStep = 4096;
+constexpr int64_t kProgressStep = 256;
 
 Answer judge(const Reply& reply, const Question& question, const Question& shown) {
   if (reply.failed()) return {State::kFailed};
@@ -18,7 +19,8 @@ Answer judge(const Reply& reply, const Question& question, const Question& shown
       .right_as_published = parse_choice_as_published(reply.text) == letter_of(shown.answer)};
   if (reply.truncated()) return answer;
   answer.state = State::kInvalid;
-  if (const std::optional<char> letter = parse_choice(reply.text, with_letters(shown.options))) {
+  if (const std::optional<char> letter =
+          parse_choice(answer_of(reply), with_letters(shown.options))) {
     const int place = *letter - 'A';
     answer.state = place == shown.answer ? State::kCorrect : State::kWrong;
     answer.letter = static_cast<int8_t>(place);
@@ -31,31 +33,47 @@ Answer judge(const Reply& reply, const Question& question, const Question& shown
 
 }  // namespace
 
-Asking::Asking(const Question& question, Input input, int rotation)
-    : shown(rotated(question, rotation)),
+Asking::Asking(const QuestionFile& file, uint32_t number, Input input, int rotation)
+    : question(file[number]),
+      shown(rotated(question, rotation)),
       text(prompt(shown, input)),
-      fingerprint(scene::fingerprint(text, has_image(input) ? question.image : "")) {}
+      picture(has_image(input) ? file.picture(number) : ""),
+      fingerprint(scene::fingerprint(text, has_image(input) ? question.image : "")),
+      digest(request_digest(text, picture)) {}
 
-void Answers::add(const LoggedReply& entry) {
+void Answers::add(const LoggedReply& entry, OldPictures& old) {
+  take(entry, old, /*needs_picture=*/true);
+}
+
+void Answers::take(const LoggedReply& entry, OldPictures& old, bool needs_picture) {
   if (progress_ && seen_++ % kProgressStep == 0) progress_({"score", seen_ - 1, 0, {}});
   if (entry.prompt == "relevance" || entry.prompt == "annotation") return;
   const Input input = input_named(entry.prompt);
   const std::optional<uint32_t> number = questions_.find(entry.id);
-  if (!number || at(*number, input, entry.rotation).replied()) return;
-  const Question question = questions_[*number];
-  const Asking asking(question, input, entry.rotation);
-  if (asking.fingerprint != entry.fingerprint) return;
+  if (!number) return;
+  const Asking asking(questions_, *number, input, entry.rotation);
+  const bool same_name = asking.fingerprint == entry.fingerprint;
+  if (!needs_picture && !is_by_content(asking.picture)) {
+    if (!same_name) return;
+  } else {
+    const bool same = entry.digest.empty()
+                          ? same_name && (!has_image(input) || old.matches(entry, asking.picture))
+                          : entry.digest == asking.digest;
+    if (!same || at(*number, input, entry.rotation).replied()) return;
+  }
 
   std::vector<Answer>& answers = answers_[{input, entry.rotation}];
   answers.resize(questions_.size());
-  answers[*number] = judge(entry.reply, question, asking.shown);
+  answers[*number] = judge(entry.reply, asking.question, asking.shown);
   if (entry.reply.failed()) failure_ = entry.reply.error;
   if (!entry.reply.model.empty() && served_by_.size() < kMaxServedNames)
     served_by_.insert(entry.reply.model);
 }
 
 RunHeader Answers::read(const std::filesystem::path& run) {
-  return read_log(run, [this](const LoggedReply& entry, LinePlace) { add(entry); });
+  OldPictures old(run);
+  return read_log(
+      run, [&](const LoggedReply& entry, LinePlace) { take(entry, old, /*needs_picture=*/false); });
 }
 
 Answer Answers::at(uint32_t question, Input input, int rotation) const {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/scene/picture_identity.hpp"
 #include "core/scene/question_file.hpp"
 #include "core/scene/reply_log.hpp"
 
@@ -23,10 +24,10 @@ struct Answer {
 
 /// What is sent for a question, and how the log knows it again.
 struct Asking {
-  Asking(const Question& question, Input input, int rotation);
+  Asking(const QuestionFile& file, uint32_t number, Input input, int rotation);
 
-  Question shown;
-  std::string text, fingerprint;
+  Question question, shown;
+  std::string text, picture, fingerprint, digest;
 };
 
 class Answers {
@@ -34,9 +35,10 @@ class Answers {
   explicit Answers(const QuestionFile& questions, ProgressCallback progress = {})
       : questions_(questions), progress_(std::move(progress)) {}
 
-  /// The first reply to a question as it is worded now counts, and no other.
-  void add(const LoggedReply& entry);
-  /// Adds a whole log.
+  /// The first reply to a question as it is worded now, about its picture as it is now, counts.
+  void add(const LoggedReply& entry, OldPictures& old);
+  /// Adds a whole log, for scoring. Where a picture is not at hand, the latest reply about one of
+  /// its name counts.
   RunHeader read(const std::filesystem::path& run);
 
   [[nodiscard]] Answer at(uint32_t question, Input input, int rotation = 0) const;
@@ -48,6 +50,8 @@ class Answers {
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
  private:
+  void take(const LoggedReply& entry, OldPictures& old, bool needs_picture);
+
   const QuestionFile& questions_;
   ProgressCallback progress_;
   int64_t seen_ = 0;

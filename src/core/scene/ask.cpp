@@ -33,8 +33,10 @@ void ask_questions(const fs::path& questions, const LanguageModel& model, const 
                               : file.images();
   if (inputs.contains(Input::kScenario) || inputs.contains(Input::kBoth)) file.require_scenarios();
   Answers earlier(file, progress);
+  OldPictures old(run);
   ReplyLog log(run, {model.name, model.settings, relative_name(questions, run)},
-               [&](const LoggedReply& entry, LinePlace) { earlier.add(entry); });
+               [&](const LoggedReply& entry, LinePlace) { earlier.add(entry, old); });
+  old.save();
 
   const auto each_job = [&](uint32_t image, const auto& use) {
     for (const uint32_t question : file.about(image)) {
@@ -51,16 +53,19 @@ void ask_questions(const fs::path& questions, const LanguageModel& model, const 
     each_job(image, [&](const Job& job, bool done) {
       if (done) return;
       batch.jobs.push_back(job.pack());
-      if (has_image(job.input) && batch.image.empty()) batch.image = file[job.question].image;
+      if (!has_image(job.input) || !batch.image.empty()) return;
+      batch.image = file[job.question].image;
+      static_cast<void>(file.picture(job.question));  // read now, just before it is encoded
     });
     return batch;
   };
   const auto work = [&](int64_t code, const Attachment& picture, const std::stop_token& stop) {
     const auto [number, input, rotation] = Job::unpack(code);
-    const Asking asking(file[number], input, rotation);
+    const Asking asking(file, number, input, rotation);
     const Reply reply =
         ask_about(model, {asking.text}, has_image(input) ? picture : Attachment{}, stop);
-    log.append({asking.shown.id, std::string(name_of(input)), rotation, asking.fingerprint, reply});
+    log.append({asking.shown.id, std::string(name_of(input)), rotation, asking.fingerprint, reply,
+                asking.digest});
     return JobEnd{reply.error, earlier.at(number, input, rotation).state == Answer::State::kFailed};
   };
 

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <span>
 
+#include "core/reasoning.hpp"
 #include "core/scene/mentions.hpp"
 #include "core/text.hpp"
 
@@ -106,7 +107,8 @@ std::optional<char> letter_after(std::string_view text,
 std::optional<char> parse_choice(std::string_view reply, const std::vector<std::string>& options) {
   check_range("the number of options", static_cast<double>(options.size()), 1, 26);
   const std::vector<scene::Option> known = scene::lettered(options);
-  const scene::Passage words(trim(scene::after_reasoning(reply)));
+  const std::string answer = without_reasoning(reply);
+  const scene::Passage words(answer);
   const std::vector<scene::Mention> mentions = find_mentions(words, known);
   const std::optional<char> letter = decide(mentions, scene::Doubts(words, mentions));
   const bool exists = std::ranges::any_of(known, [&](const scene::Option& option) {

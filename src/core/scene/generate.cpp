@@ -3,10 +3,13 @@
 #include <unordered_map>
 
 #include "core/random.hpp"
+#include "core/reasoning.hpp"
 #include "core/scene/annotation.hpp"
+#include "core/scene/picture_identity.hpp"
 #include "core/scene/reply_log.hpp"
 #include "core/scene/requests.hpp"
 #include "firesight/file.hpp"
+#include "firesight/output.hpp"
 #include "firesight/scene/choice.hpp"
 
 namespace firesight::scene {
@@ -14,6 +17,8 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int kMaxQuestionsEach = 100;
+constexpr auto kCutOff =
+    "the reply was cut off before its answer; raise max_tokens, in a new folder";
 constexpr std::string_view kRelevance = "relevance", kAnnotation = "annotation";
 
 /// How far one picture has come.
@@ -23,6 +28,7 @@ struct Standing {
   Filter filter = Filter::kOpen;
   std::optional<LinePlace> annotation;
   std::string error;
+  std::string picture;  ///< Its identity, once that was needed.
 
   [[nodiscard]] bool skipped() const { return filter == Filter::kNo || filter == Filter::kUnclear; }
   [[nodiscard]] bool done() const { return skipped() || (filter == Filter::kYes && annotation); }
@@ -79,7 +85,8 @@ class Outputs {
 class Generator {
  public:
   Generator(const std::vector<SceneImage>& images, const LanguageModel& model,
-            const fs::path& folder, const GenerateOptions& options)
+            const fs::path& folder, const GenerateOptions& options,
+            const ProgressCallback& progress)
       : images_(images),
         model_(model),
         folder_(folder),
@@ -92,16 +99,24 @@ class Generator {
         fail<UsageError>("two pictures have the id \"{}\"", images[i].id);
       if (!options.filter) standings_[i].filter = Standing::Filter::kYes;
     }
+    OldPictures old(folder);
     log_.emplace(folder, RunHeader{model.name, model.settings, {}},
                  [&](const LoggedReply& entry, LinePlace place) {
-                   if (const auto found = numbers.find(entry.id); found != numbers.end())
-                     note(found->second, entry, place);
+                   const auto found = numbers.find(entry.id);
+                   if (found == numbers.end()) return;
+                   const size_t i = found->second;
+                   if (progress)
+                     progress({"read", static_cast<int64_t>(i), std::ssize(images), {}});
+                   if (is_current(i, entry, old)) note(i, entry, place);
                  });
+    old.save();
   }
 
   void ask(const ProgressCallback& progress) {
     const auto plan = [&](int64_t i) {
-      return standings_[i].done() ? Batch{} : Batch{images_[i].path, {i}};
+      if (standings_[i].done()) return Batch{};
+      identify(i);
+      return Batch{images_[i].path, {i}};
     };
     const auto work = [&](int64_t i, const Attachment& picture, const std::stop_token& stop) {
       const Standing& standing = standings_[i];
@@ -130,7 +145,7 @@ class Generator {
         outputs.skip(images_[i], no ? "irrelevant" : "unclear");
       } else if (standing.done()) {
         const Reply reply = LoggedReply::from(replies.at(*standing.annotation)).reply;
-        const Annotation annotation = read_annotation(reply.text, options_);
+        const Annotation annotation = read_annotation(answer_of(reply), options_);
         ++(annotation.problem.empty() ? counts.complete : counts.partial);
         counts.questions += std::ssize(annotation.questions);
         outputs.add(images_[i], annotation, model_.name);
@@ -151,29 +166,47 @@ class Generator {
                               : annotation_request(scenario, options_);
   }
 
+  const std::string& identify(size_t i) {
+    std::string& picture = standings_[i].picture;
+    if (picture.empty()) picture = identify_picture(images_[i].path);
+    return picture;
+  }
+
+  /// Whether a stored reply is to what would be sent now.
+  bool is_current(size_t i, const LoggedReply& entry, OldPictures& old) {
+    const std::string text = request(i, entry.prompt).text;
+    if (!entry.digest.empty()) return entry.digest == request_digest(text, identify(i));
+    return entry.fingerprint == fingerprint(text, images_[i].path) &&
+           old.matches(entry, identify(i));
+  }
+
   void step(size_t i, std::string_view kind, const Attachment& picture,
             const std::stop_token& stop) {
     const ChatRequest sent = request(i, kind);
-    const LoggedReply entry{images_[i].id, std::string(kind), 0,
+    const LoggedReply entry{images_[i].id,
+                            std::string(kind),
+                            0,
                             fingerprint(sent.text, images_[i].path),
-                            ask_about(model_, sent, picture, stop)};
+                            ask_about(model_, sent, picture, stop),
+                            request_digest(sent.text, identify(i))};
     note(i, entry, log_->append(entry));
   }
 
   void note(size_t i, const LoggedReply& entry, LinePlace place) {
     Standing& standing = standings_[i];
     const Reply& reply = entry.reply;
-    if (entry.fingerprint != fingerprint(request(i, entry.prompt).text, images_[i].path)) return;
     if (reply.failed()) {
       standing.error = reply.error;
     } else if (entry.prompt == kAnnotation) {
-      const Annotation annotation = read_annotation(reply.text, options_);
+      const Annotation annotation = read_annotation(answer_of(reply), options_);
       if (!annotation.caption.empty()) standing.annotation = place;
-      standing.error = annotation.problem;
+      standing.error =
+          annotation.caption.empty() && reply.truncated() ? kCutOff : annotation.problem;
+    } else if (options_.filter && reply.truncated()) {
+      standing.error = kCutOff;
     } else if (options_.filter) {
       const std::optional<char> letter =
-          reply.truncated() ? std::nullopt
-                            : parse_choice(reply.text, relevance_question({}).options);
+          parse_choice(answer_of(reply), relevance_question({}).options);
       using enum Standing::Filter;
       standing.filter = letter == 'A' ? kYes : (letter ? kNo : kUnclear);
     }
@@ -201,7 +234,9 @@ Generation generate(const std::vector<SceneImage>& images, const LanguageModel& 
   std::error_code ignored;
   if (fs::exists(folder / "questions.jsonl", ignored) && !fs::exists(log_path(folder), ignored))
     fail<UsageError>("{}: its questions would be overwritten; name a new folder", folder.string());
-  Generator generator(images, model, folder, options);
+  check_outputs({Output{folder / "captions.jsonl"}, Output{folder / "questions.jsonl"},
+                 Output{folder / "skipped.jsonl"}});
+  Generator generator(images, model, folder, options, progress);
   generator.ask(progress);
   return generator.write(progress);
 }

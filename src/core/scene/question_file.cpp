@@ -3,6 +3,8 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "core/scene/picture_identity.hpp"
+
 namespace firesight::scene {
 namespace fs = std::filesystem;
 namespace {
@@ -31,6 +33,7 @@ QuestionFile::QuestionFile(const fs::path& path, const ProgressCallback& progres
   });
   if (entries_.empty()) fail("{}: it holds no questions", path.string());
 
+  pictures_.resize(images.size());
   by_id_.resize(size());
   std::iota(by_id_.begin(), by_id_.end(), 0);
   by_image_ = by_id_;
@@ -65,6 +68,15 @@ std::optional<uint32_t> QuestionFile::find(const std::string& id) const {
 
 std::span<const uint32_t> QuestionFile::about(uint32_t image) const {
   return {by_image_.begin() + image_starts_[image], by_image_.begin() + image_starts_[image + 1]};
+}
+
+std::string QuestionFile::picture(uint32_t number) const {
+  std::string& known = pictures_[entries_[number].image];
+  if (const std::scoped_lock lock(mutex_); !known.empty()) return known;
+  const std::string found = identify_picture((*this)[number].image);
+  const std::scoped_lock lock(mutex_);
+  if (known.empty()) known = found;
+  return known;
 }
 
 void QuestionFile::require_scenarios() const {

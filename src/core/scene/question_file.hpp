@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <mutex>
 #include <span>
 
 #include "core/scene/question_json.hpp"
@@ -23,6 +24,8 @@ class QuestionFile {
 
   [[nodiscard]] uint32_t images() const { return image_starts_.size() - 1; }
   [[nodiscard]] std::span<const uint32_t> about(uint32_t image) const;
+  /// The identity of a question's picture (see `identify_picture`). Each file is read once.
+  [[nodiscard]] std::string picture(uint32_t number) const;
 
   /// Throws UsageError unless every question names its scenario.
   void require_scenarios() const;
@@ -40,6 +43,8 @@ class QuestionFile {
   std::deque<Entry> entries_;
   std::vector<uint32_t> by_id_, by_image_, image_starts_;
   std::optional<std::string> without_scenario_;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::string> pictures_;
 };
 
 }  // namespace firesight::scene

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/checksum.hpp"
+#include "firesight/file.hpp"
 #include "firesight/scene/question.hpp"
 
 namespace firesight::scene {
@@ -26,7 +27,8 @@ LogState scan(const fs::path& path, const UseReply& use) {
       return;
     }
     if (!state.latest) fail("it is no log of replies that firesight wrote");
-    const LoggedReply entry = LoggedReply::from(row);
+    LoggedReply entry = LoggedReply::from(row);
+    entry.questions = state.latest->questions;
     if (!entry.reply.failed()) state.answered = state.latest;
     if (use) use(entry, place);
   };
@@ -44,7 +46,8 @@ LoggedReply LoggedReply::from(const Json& row) {
         row.value("rotation", 0),
         row.at("fingerprint"),
         {row.value("text", ""), row.value("reasoning", ""), row.value("finish_reason", ""),
-         row.value("model", ""), row.value("error", "")}};
+         row.value("model", ""), row.value("error", "")},
+        row.value("digest", "")};
     if (entry.rotation < 0 || entry.rotation >= kMaxOptions) fail("\"rotation\" is out of range");
     return entry;
   });
@@ -77,6 +80,10 @@ ReplyLog::ReplyLog(const fs::path& run, const RunHeader& header, const UseReply&
     fail("{}: another process is writing this run", run.string());
 
   const auto [latest, earlier, size] = scan(path_, use);
+  // A stranger's single line without a line end must not be taken for a torn one, and cut off.
+  constexpr std::string_view kStart = R"({"version":)";
+  if (!latest && !kStart.starts_with(read_head(path_, kStart.size())))
+    fail<UsageError>("{}: it is no log of replies that firesight wrote", path_.string());
   if (earlier && earlier->questions.empty() != header.questions.empty())
     fail<UsageError>("{}: it holds a run of another command; name a new folder", run.string());
   if (earlier &&
@@ -99,7 +106,8 @@ LinePlace ReplyLog::append(const LoggedReply& entry) {
   OrderedJson row{{"id", entry.id},
                   {"prompt", entry.prompt},
                   {"rotation", entry.rotation},
-                  {"fingerprint", entry.fingerprint}};
+                  {"fingerprint", entry.fingerprint},
+                  {"digest", entry.digest}};
   const Reply& reply = entry.reply;
   if (reply.failed()) {
     row["error"] = reply.error;

@@ -13,13 +13,16 @@ struct LoggedReply {
   std::string id;      ///< Of the question or picture.
   std::string prompt;  ///< Which kind: an input's name, "relevance" or "annotation".
   int rotation = 0;
-  std::string fingerprint;  ///< Of what was sent.
+  std::string fingerprint;  ///< Of the words that were sent, and of the picture's file name.
   Reply reply;
+  std::string digest{};     ///< From `request_digest`. Replies of 0.4.0 and before have none.
+  std::string questions{};  ///< When it is read: the `questions` of the header above it.
 
   static LoggedReply from(const Json& row);
 };
 
-/// Changes with the words of a request and with the file name of its picture.
+/// Changes with the words of a request and with the file name of its picture. It serves where a
+/// reply has no digest, or a run is scored without its pictures.
 std::string fingerprint(std::string_view text, const std::filesystem::path& image);
 
 struct RunHeader {

@@ -6,6 +6,7 @@
 #include "core/scene/options.hpp"
 #include "core/scene/sheet.hpp"
 #include "firesight/file.hpp"
+#include "firesight/output.hpp"
 #include "firesight/scene/evaluate.hpp"
 
 namespace firesight::scene {
@@ -41,12 +42,6 @@ std::string word_for(const Answer& vote) {
   return vote.state == Answer::State::kTruncated ? "truncated" : "invalid";
 }
 
-void refuse_overwriting(const fs::path& input, const fs::path& output) {
-  std::error_code ignored;
-  if (fs::equivalent(input, output, ignored))
-    fail<UsageError>("{}: this input would be overwritten", input.string());
-}
-
 /// kKeep, kDrop or the right option.
 int read_decision(const std::string& word, const Question& question) {
   if (word == "keep") return kKeep;
@@ -67,14 +62,27 @@ std::vector<fs::path> sheets_in(const fs::path& folder) {
   return sheets;
 }
 
+/// The identity of the picture that each question was voted on; empty in votes of 0.4.0. Throws
+/// Error if the file now holds another.
+std::vector<std::string> voted_pictures(const QuestionFile& votes) {
+  std::vector<std::string> pictures;
+  JsonLines(votes.path()).each([&](const Json& row, LinePlace) {
+    const auto number = static_cast<uint32_t>(pictures.size());
+    const std::string& voted = pictures.emplace_back(text_in(row, "picture"));
+    if (voted.empty() || !is_by_content(voted)) return;
+    if (const std::string now = votes.picture(number); is_by_content(now) && now != voted)
+      fail("{} has changed since the vote; verify again", votes[number].image.string());
+  });
+  return pictures;
+}
+
 }  // namespace
 
 Verification verify(const fs::path& questions,
                     const std::array<LanguageModel, kVerifiers>& verifiers, const fs::path& folder,
                     const ProgressCallback& progress) {
   const fs::path agreed_path = folder / "agreed.jsonl";
-  for (const fs::path& output : {votes_path(folder), agreed_path})
-    refuse_overwriting(questions, output);
+  check_outputs({Output{votes_path(folder)}, Output{agreed_path}}, {questions});
   const QuestionFile file(questions, progress);
   std::vector<Answers> answers;
   // One picture each at first, so that the last one's wrong key does not wait for hours.
@@ -100,15 +108,18 @@ Verification verify(const fs::path& questions,
       counts.agreement[i] += votes[i].correct() ? 1 : 0;
     }
     const Question question = file[number];
+    const std::string picture = file.picture(number);
     const std::string_view verdict = tell(votes, counts);
     OrderedJson row = question_row(question, folder);
     if (verdict == kAgreed) {
       agreed.write(versioned_line(row));
     } else {
-      sheet.write(sheet_row(question, folder, verdict, fmt::to_string(fmt::join(words, " "))));
+      sheet.write(
+          sheet_row(question, picture, folder, verdict, fmt::to_string(fmt::join(words, " "))));
     }
     row["votes"] = words;
     row["verdict"] = verdict;
+    row["picture"] = picture;
     all.write(versioned_line(row));
   }
   for (size_t i = 0; i < kVerifiers; ++i) counts.agreement[i] /= replies[i];
@@ -118,17 +129,25 @@ Verification verify(const fs::path& questions,
 
 Review apply_decisions(const fs::path& folder, const fs::path& out,
                        const std::vector<fs::path>& sheets) {
-  refuse_overwriting(votes_path(folder), out);
+  check_outputs({Output{out}}, {votes_path(folder)});
   const QuestionFile file(votes_path(folder));
+  const std::vector<std::string> pictures = voted_pictures(file);
   std::map<uint32_t, int> decisions;
   for (const fs::path& sheet : sheets.empty() ? sheets_in(folder) : sheets) {
-    refuse_overwriting(sheet, out);
-    read_decisions(sheet, [&](const std::string& id, const std::string& word) {
-      const std::optional<uint32_t> number = file.find(id);
-      if (!number) fail("no question has the id \"{}\"", printable(id, 80));
-      const int decision = read_decision(word, file[*number]);
+    check_outputs({Output{out}}, {sheet});
+    read_decisions(sheet, [&](const Decision& row) {
+      const std::string id = printable(row.id, 80);
+      const std::optional<uint32_t> number = file.find(row.id);
+      // Votes of 0.4.0 come with their own sheets, whose cells a person was free to edit.
+      const bool current = number && ((pictures[*number].empty() && row.digest.empty()) ||
+                                      row.is_about(file[*number], pictures[*number], folder));
+      // The folder keeps the sheets of earlier votes, and their changed questions are flagged anew.
+      if (!current && sheets.empty() && (number || !row.digest.empty())) return;
+      if (!number) fail("no question has the id \"{}\"", id);
+      if (!current) fail("\"{}\" was decided for another question or picture", id);
+      const int decision = read_decision(row.word, file[*number]);
       if (decisions.emplace(*number, decision).first->second != decision)
-        fail("\"{}\" was decided otherwise before", printable(id, 80));
+        fail("\"{}\" was decided otherwise before", id);
     });
   }
 

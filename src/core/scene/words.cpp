@@ -117,18 +117,6 @@ bool Word::among(std::string_view words) const {
   return false;
 }
 
-std::string_view after_reasoning(std::string_view reply) {
-  for (const std::string_view name : {"think", "thinking", "reasoning"}) {
-    const std::string text = lower(reply);
-    const std::string closing = fmt::format("</{}>", name);
-    const size_t found = text.rfind(closing);
-    const size_t end = found == kNone ? 0 : found + closing.size();
-    if (text.find(fmt::format("<{}>", name), end) != kNone) return {};
-    reply.remove_prefix(end);
-  }
-  return reply;
-}
-
 std::vector<Word> split_words(std::string_view text) {
   const std::string plain = respelt(text);
   std::vector<Word> words;

@@ -19,9 +19,6 @@ struct Word {
   [[nodiscard]] bool is_mark() const { return among(" . , : ; ? / - \n "); }
 };
 
-/// What follows the reasoning. Nothing, if that never ended.
-std::string_view after_reasoning(std::string_view reply);
-
 /// Answer tags and LaTeX's boxes become "answer:".
 std::vector<Word> split_words(std::string_view text);
 

@@ -32,6 +32,7 @@ def _declare_evaluate(parser: argparse.ArgumentParser) -> None:
 
 def _evaluate(options: argparse.Namespace) -> int:
     """put questions to a model and score it"""
+    check_outputs([options.out / "scores.json", options.out / "report.html"], [options.questions])
     model = connect(options.endpoint, options.model, options.key_env, options)
     with Bars() as bars:
         scores = scene.evaluate(

@@ -6,6 +6,7 @@ from pathlib import Path
 from firesight import _core, _scene, html, scene
 from firesight.cli.hardware import whole
 from firesight.cli.scene.terminal import USUAL, say, settings_of, warn
+from firesight.cli.text import check_outputs
 from firesight.progress import Bars
 from firesight.scene.probing import DEFAULT_ENCODER
 
@@ -34,6 +35,8 @@ def _declare_probe(parser: argparse.ArgumentParser) -> None:
 
 def _probe(options: argparse.Namespace) -> int:
     """test an image encoder, zero-shot and with a linear SVM"""
+    if options.out:
+        check_outputs([options.out / "probe.json", options.out / "probe.html"])
     encoder = scene.Encoder(options.encoder, device=options.device, cache=options.cache)
     settings = settings_of(options, "fractions", "seeds", "seed", "c", "threads")
     with Bars() as bars:
