@@ -123,11 +123,11 @@ def camera(inputs, size):
 @feature("DETR on a JPEG", "", (704, 528), *PICTURES[1:])
 def detr(inputs, size):
     folder, model = inputs.picture(size), inputs.detr()
-    detector = fs.load_detector(model)
+    detector = fs.load_detector(model, precision="int8")
     return Contest(
         ["detr", folder, model],
         lambda out: corners(detector.detect(folder / "0.jpg", threshold=0).xyxy),
-        ["detect", folder / "0.jpg", "--model", model],
+        ["detect", folder / "0.jpg", "--model", model, "--precision", "int8"],
         lambda: {"OpenVINO": ["detr", folder, model]},
         0.05,
     )

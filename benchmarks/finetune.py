@@ -46,7 +46,7 @@ def main():
     detectors = {
         "fp32": fs.load_detector(result.best, precision="fp32"),
         "default": fs.load_detector(result.best),
-        "default, as an imported model": fs.load_detector(options.run / "exported"),
+        "int8, as an imported model": fs.load_detector(options.run / "exported", precision="int8"),
     }
     for split in ("smoke-varied", "smoke/boxes"):
         for name, detector in detectors.items():

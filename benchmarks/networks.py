@@ -93,7 +93,7 @@ def report(title, contestants, inputs, rounds):
 def on_cpu(name, form, folder, rounds):
     model, net = twins.make(form, folder)
     inputs = pictures(3)
-    detector = fs.load_detector(model, device="cpu")
+    detector = fs.load_detector(model, device="cpu", precision="int8")
     contestants = {
         f"firesight, {detector.precision}": in_firesight(detector),
         type(net).__module__.partition(".")[0]: in_python(form, net, "cpu", torch.float32),

@@ -1,3 +1,4 @@
+#include "firesight/device.hpp"
 #include "firesight/flame.hpp"
 #include "firesight/flame_tensors.hpp"
 #include "firesight/model.hpp"
@@ -26,10 +27,14 @@ std::vector<Example> to_examples(const Batch& batch) {
   return examples;
 }
 
+/// A model's own, which its weights fix.
+struct FixedArchitecture : Architecture {};
+
 void bind_architecture(py::module_& m) {
   const Architecture usual;
   py::class_<Architecture>(m, "Architecture", "A detector's layout and input size.")
       .def(py::init(&Architecture::preset), "form"_a = usual.form, "backbone"_a = "")
+      .def("copy", [](const Architecture& self) { return self; })
       .def_property_readonly("network", &Architecture::network)
       .def_readonly("form", &Architecture::form)
       .def_readonly("backbone", &Architecture::backbone)
@@ -55,6 +60,11 @@ void bind_architecture(py::module_& m) {
       .def_readwrite("dropout", &Architecture::dropout)
       .def_readwrite("auxiliary_losses", &Architecture::auxiliary_losses)
       .def_readwrite("norm_between_layers", &Architecture::norm_between_layers);
+  py::class_<FixedArchitecture, Architecture>(m, "FixedArchitecture")
+      .def("__setattr__", [](const FixedArchitecture&, const std::string& name, py::handle) {
+        throw py::attribute_error("a model's architecture is fixed; to set " + name +
+                                  ", make a new Model from architecture.copy()");
+      });
 }
 
 // Methods that change a model keep the GIL or work on a copy, so that threads may share one.
@@ -137,7 +147,8 @@ void bind_model(py::module_& m) {
            })
       .def_property_readonly("num_parameters", &Model::num_parameters)
       .def_property_readonly("calibrated", &Model::calibrated)
-      .def_property_readonly("architecture", &Model::architecture, py::return_value_policy::copy)
+      .def_property_readonly(
+          "architecture", [](const Model& self) { return FixedArchitecture{self.architecture()}; })
       .def_property_readonly("class_names", &Model::class_names)
       .def_property_readonly("category_ids", &Model::category_ids)
       .def_readwrite("threshold", &Model::threshold)
@@ -191,6 +202,11 @@ void bind_running(py::module_& m) {
         return results;
       },
       "detector"_a, "frames"_a, "threshold"_a, "tile"_a);
+  m.def("fallbacks", &fallbacks, "detector"_a);
+  m.def("resolve_device", [](const std::string& name) {
+    const DeviceChoice choice = without_gil([&] { return resolve_device(name); });
+    return py::make_tuple(choice.device, choice.fallbacks);
+  });
   m.attr("NEMO_NMS_IOU") = kNemoNmsIou;
 }
 

@@ -22,11 +22,11 @@ namespace firesight {
 inline constexpr float kNemoNmsIou = 0.3F;
 
 struct RunOptions {
-  /// "auto" (CUDA when present), "cpu", "cuda" or "cuda:N".
+  /// "auto" (the first GPU that works, or the CPU), "cpu", "cuda" or "cuda:N".
   std::string device = "auto";
   /// "auto", "fp32", "fp16", "bf16" or "int8". On CUDA, "auto" is fp16. On a CPU whose int8 sums
-  /// are exact it is int8 for a calibrated model, and for an imported one that passes a check of
-  /// its answers. Otherwise it is fp32.
+  /// are exact it is int8 for a calibrated model. Otherwise it is fp32. "int8" also takes an
+  /// imported model without a calibration, whose boxes nobody has then checked.
   std::string precision = "auto";
   /// 0: as many as LibTorch would use.
   int threads = 0;
@@ -90,7 +90,7 @@ class FIRESIGHT_API Model {
   void save(const std::filesystem::path& path, Storage storage = Storage::kExact) const;
   /// Writes a DETR as a folder for transformers' `from_pretrained`.
   void export_transformers(const std::filesystem::path& folder) const;
-  /// Writes a Faster R-CNN or a RetinaNet as a safetensors copy of torchvision's state dict.
+  /// Writes a Faster R-CNN or a standard RetinaNet as torchvision's state dict, in safetensors.
   void export_torchvision(const std::filesystem::path& path) const;
 
   /// Takes ImageNet weights from a safetensors file of timm, torchvision or transformers, or from a
@@ -101,8 +101,8 @@ class FIRESIGHT_API Model {
   /// Takes the weights of another detector with the same backbone, except for the class head, the
   /// queries and what does not fit. Gives the names of the tensors that it so left as they were.
   std::vector<std::string> transfer(const Model& source);
-  /// Measures the range of each layer's output on typical images, which int8 inference needs. A few
-  /// dozen images are enough, and they need no labels.
+  /// Measures each layer's range for int8 on a few dozen typical images, which need no labels.
+  /// Throws Error, and changes nothing, if int8 then answers otherwise than fp32 on them.
   void calibrate(const std::vector<ImageView>& images, const ProgressCallback& progress = {});
   [[nodiscard]] bool calibrated() const;
 

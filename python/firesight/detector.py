@@ -225,7 +225,9 @@ class Detector:
                     FrameResult(source, frame, seconds, detections, error or None, area, size)
                 )
 
-        def remote(locations: list[str]) -> Iterator[tuple[object, ...]]:
+        def remote(
+            locations: list[str], threshold: float | None = threshold
+        ) -> Iterator[tuple[object, ...]]:
             assert cluster is not None
             same = {"threshold": threshold, "tile": tile, "timeout": timeout}
             for each in cluster.search(self, locations, **same):
@@ -270,7 +272,7 @@ class Detector:
         ]
 
     def _wrap(self, arrays: _core._Arrays) -> Detections:
-        return Detections(*arrays, self.class_names)
+        return Detections(*arrays, list(self.class_names))
 
 
 def _tile_side(tile: int | bool) -> int:
@@ -287,8 +289,9 @@ def load_detector(
 ) -> Detector:
     """The bundled smoke model, or one from a file, a folder or a hub name.
 
-    `device` is "auto" (CUDA when present), "cpu", "cuda" or "cuda:N". `precision` is "auto" (fp16
-    on CUDA, and int8 where the model and the CPU allow it), "fp32", "fp16", "bf16" or "int8".
+    `device` is "auto" (a GPU if one works), "cpu", "cuda" or "cuda:N". `precision` is "auto" (fp16
+    on CUDA, and int8 for a calibrated model on x86-64), "fp32", "fp16", "bf16" or "int8". A fault
+    that makes "auto" take a slower way is a RuntimeWarning.
     `threads` 0 uses every core. `nms` drops overlapping boxes whatever their class: True for Nemo's
     IoU of 0.3, or an IoU.
     """
@@ -310,6 +313,7 @@ class _Network(Detector):
         self._settings = device, precision, threads, nms
         iou = None if nms is False else nn.NEMO_NMS_IOU if nms is True else nms
         self._native = nn._load_detector(self._model, device, precision, threads, iou)
+        nn._warn_of(nn._fallbacks(self._native))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What was "auto" is chosen anew where it is unpickled."""

@@ -6,6 +6,8 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from firesight._core import Error, UsageError
+
 
 @dataclass(frozen=True)
 class Team:
@@ -27,8 +29,10 @@ def leads() -> bool:
 @contextlib.contextmanager
 def join(device: str) -> Iterator[Team]:
     """Uses the caller's process group if there is one. Each process takes a GPU of its own."""
+    from firesight import nn
+
     if not launched():
-        yield Team(device)
+        yield Team(nn._choose_device(device))
         return
 
     import torch
@@ -36,7 +40,13 @@ def join(device: str) -> Iterator[Team]:
     from torch.utils.dlpack import from_dlpack
 
     if device in ("auto", "cuda") and torch.cuda.is_available():
-        device = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
+        try:
+            device = nn._choose_device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}")
+        except Error as error:
+            if device == "cuda" or isinstance(error, UsageError):
+                raise
+            nn._warn_of([str(error)])
+            device = "cpu"
     if on_gpu := device.startswith("cuda:"):
         torch.cuda.set_device(device)
     if ours := not dist.is_initialized():

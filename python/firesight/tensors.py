@@ -1,5 +1,6 @@
 """Other libraries' arrays, taken and given back through DLPack."""
 
+import contextlib
 import sys
 from typing import Any
 
@@ -14,7 +15,19 @@ def to_capsule(tensor: Tensor) -> object:
     if getattr(tensor, "requires_grad", False):
         tensor = tensor.detach()  # type: ignore[attr-defined]
     on_cuda = tensor.__dlpack_device__()[0] == DLPACK_CUDA
-    return tensor.__dlpack__(stream=_DEFAULT_STREAM if on_cuda else None)
+    with _on_device_of(tensor):
+        return tensor.__dlpack__(stream=_DEFAULT_STREAM if on_cuda else None)
+
+
+def _on_device_of(tensor: Tensor) -> contextlib.AbstractContextManager[object]:
+    """Streams belong to the current GPU, so torch exports no tensor from another."""
+    kind, index = tensor.__dlpack_device__()
+    if kind != DLPACK_CUDA:
+        return contextlib.nullcontext()
+
+    import torch
+
+    return torch.cuda.device(index)
 
 
 def like(tensor: Tensor, capsule: object) -> Any:
@@ -26,7 +39,8 @@ def like(tensor: Tensor, capsule: object) -> Any:
         return values
     namespace = getattr(tensor, "__array_namespace__", None)
     library = namespace() if namespace else sys.modules[type(tensor).__module__.partition(".")[0]]
-    return library.from_dlpack(values)
+    with _on_device_of(tensor):
+        return library.from_dlpack(values)
 
 
 def decision(model: KernelSum, points: Tensor) -> Any:

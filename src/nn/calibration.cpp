@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/staging/staging.hpp"
 #include "firesight/change.hpp"
+#include "nn/box_agreement.hpp"
 #include "nn/input.hpp"
 #include "nn/model_access.hpp"
 #include "nn/onednn.hpp"
@@ -98,67 +99,145 @@ Image dead_leaves(uint64_t seed) {
   return resize(image, {512, 384});  // softens the edges
 }
 
-/// The backbone's output.
-at::Tensor features(Network& network, const ImageView& image) {
-  at::Tensor last;
-  for (Conv& conv : network.layers().convs()) {
-    if (conv.spec.stage == 4) conv.observer = [&](const Activation& y) { last = y.floats(); };
+/// Ranges from pictures without objects are too narrow for real ones. So the deep layers get
+/// headroom, and a convolutional head, which may be silent, finds its ranges anew on every image.
+Model with_headroom(Model model, double least) {
+  Weights weights = ModelAccess::weights(model);
+  const auto network = ModelAccess::network(model);
+  for (const Conv& conv : network->layers().convs()) {
+    const std::string name = conv.name + ".range";
+    if (conv.spec.stage == kHeadStage && !conv.spec.linear && !name.starts_with("backbone.change."))
+      weights.erase(name);
+    else
+      weights.at(name) = weights.at(name) * std::max(least, kHeadroom.at(conv.spec.stage));
   }
-  static_cast<void>(network.trunk(network.input(image)));
-  for (Conv& conv : network.layers().convs()) conv.observer = {};
-  return last;
+  ModelAccess::set_weights(model, std::move(weights));
+  return model;
+}
+
+/// A model, ready to be compared with itself in another precision.
+class Trial {
+ public:
+  struct Result {
+    at::Tensor features;  ///< The backbone's output.
+    Detections boxes;
+  };
+
+  Trial(const Model& model, bool int8) : classes_(model), network_(ModelAccess::network(model)) {
+    network_->prepare_for_inference(int8 ? onednn::type_beside_int8() : at::kFloat, int8);
+  }
+
+  /// The image must have the network's input size.
+  Result run(const ImageView& image, float threshold) {
+    Result result;
+    std::deque<Conv>& convs = network_->layers().convs();
+    for (Conv& conv : convs) {
+      if (conv.spec.stage == 4)
+        conv.observer = [&](const Activation& y) { result.features = y.floats(); };
+    }
+    const Activations trunk = network_->trunk(network_->input(image));
+    for (Conv& conv : convs) conv.observer = {};
+    result.boxes = classes_(network_->boxes(trunk, image.size, threshold));
+    return result;
+  }
+
+ private:
+  ReportedClasses classes_;
+  std::unique_ptr<Network> network_;
+};
+
+double feature_error(const Trial::Result& exact, const Trial::Result& rounded) {
+  return ((rounded.features - exact.features).norm() / exact.features.norm()).item<double>();
+}
+
+/// Gives each image at the model's input size, and reports it as progress.
+auto input_pictures(const Model& model, const std::vector<ImageView>& images,
+                    const ProgressCallback& progress) {
+  return [&](int64_t i) {
+    if (progress) progress({"calibrate", i, std::ssize(images), {}});
+    return resize(images[i], model.architecture().input_size(images[i].size));
+  };
 }
 
 }  // namespace
 
-void Model::calibrate(const std::vector<ImageView>& images, const ProgressCallback& progress) {
+void require_int8() {
+  if (onednn::has_int8()) return;
+  const std::string& fault = onednn::int8_fault();
+  fail<UsageError>("int8 cannot run here: {}", fault.empty() ? "it needs an x86-64 CPU" : fault);
+}
+
+Model with_measured_ranges(const Model& model, const std::vector<ImageView>& images,
+                           const ProgressCallback& progress) {
   if (images.empty()) fail<UsageError>("calibration needs at least one image");
   const c10::NoGradGuard no_grad;
-  const auto network = ModelAccess::network(*this);
+  const auto network = ModelAccess::network(model);
   network->prepare_for_inference();
   const int64_t count = std::ssize(images);
-  const auto picture = [&](int64_t i) {
-    if (progress) progress({"calibrate", i, count, {}});
-    return resize(images[i], architecture_.input_size(images[i].size));
-  };
-  Weights weights = with_ranges(uncalibrated(*weights_), *network, count, picture);
-  if (architecture_.reference)
+  const auto picture = input_pictures(model, images, progress);
+  Weights weights =
+      with_ranges(uncalibrated(ModelAccess::weights(model)), *network, count, picture);
+  if (model.architecture().reference)
     weights = with_ranges(weights, *network, count, picture, /*paired=*/true);
-  ModelAccess::set_weights(*this, weights);
+  Model measured = model;
+  ModelAccess::set_weights(measured, weights);
+  return measured;
+}
+
+void Model::calibrate(const std::vector<ImageView>& images, const ProgressCallback& progress) {
+  require_int8();
+  check_range("threshold", threshold, 0, 1);
+  const c10::NoGradGuard no_grad;
+  Model measured = with_measured_ranges(*this, images, progress);
+  const int64_t count = std::ssize(images);
+  const auto picture = input_pictures(*this, images, progress);
+  Trial exact(*this, /*int8=*/false);
+  bool finds_any = false;
+  for (int64_t i = 0; i < count && !finds_any; ++i)
+    finds_any = !exact.run(picture(i), threshold).boxes.empty();
+  if (!finds_any) measured = with_headroom(measured, 1);
+
+  Trial rounded(measured, /*int8=*/true);
+  BoxAgreement agreement(threshold);
+  double error = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    const Image image = picture(i);
+    const Trial::Result expected = exact.run(image, agreement.least_score());
+    const Trial::Result found = rounded.run(image, agreement.least_score());
+    agreement.add(expected.boxes, found.boxes);
+    error += feature_error(expected, found) / static_cast<double>(count);
+  }
+  if (!agreement.holds() || !(error <= kMaxError)) {
+    fail(
+        "int8 would change this model's answers, so use it without calibrating: on these pictures "
+        "{} of {} boxes differ from fp32's, and the backbone's output is off by {:.0f}%",
+        agreement.changed(), agreement.boxes(), 100 * error);
+  }
+  *this = measured;
 }
 
 bool Model::calibrated() const {
   const auto network = ModelAccess::network(*this);
-  return std::ranges::all_of(network->layers().convs(),
-                             [](const Conv& conv) { return conv.range.has_value(); });
+  return std::ranges::all_of(network->layers().convs(), [](const Conv& conv) {
+    return conv.range.has_value() || conv.spec.stage == kHeadStage;
+  });
 }
 
 std::optional<Model> calibrated_without_images(const Model& model) {
   std::vector<Image> pictures;
   pictures.reserve(kStandIns);
   for (int seed = 0; seed < kStandIns; ++seed) pictures.push_back(dead_leaves(seed));
-  const auto exact = ModelAccess::network(model);
-  exact->prepare_for_inference();
-  Model calibrated = model;
-  Weights weights = with_ranges(uncalibrated(ModelAccess::weights(model)), *exact, kStandIns,
-                                [&](int64_t i) { return pictures[i]; });
-  // Real objects excite the deep layers more than these pictures do, so those get headroom. A
-  // convolutional head may be silent on them, and so finds its ranges anew on every image.
-  for (const Conv& conv : exact->layers().convs()) {
-    if (conv.spec.stage == kHeadStage && !conv.spec.linear) {
-      weights.erase(conv.name + ".range");
-    } else {
-      weights.at(conv.name + ".range").mul_(kHeadroom.at(conv.spec.stage));
-    }
-  }
-  ModelAccess::set_weights(calibrated, std::move(weights));
-
-  const auto rounded = ModelAccess::network(calibrated);
-  rounded->prepare_for_inference(onednn::type_beside_int8(), /*int8=*/true);
-  const Image trial = dead_leaves(kStandIns);
-  const at::Tensor expected = features(*exact, trial);
-  const at::Tensor error = (features(*rounded, trial) - expected).norm() / expected.norm();
-  if (!(error.item<double>() <= kMaxError)) return {};
+  const auto network = ModelAccess::network(model);
+  network->prepare_for_inference();
+  Model measured = model;
+  ModelAccess::set_weights(
+      measured, with_ranges(uncalibrated(ModelAccess::weights(model)), *network, kStandIns,
+                            [&](int64_t i) { return pictures[i]; }));
+  Model calibrated = with_headroom(measured, 0);
+  const Image image = dead_leaves(kStandIns);
+  const double error = feature_error(Trial(model, /*int8=*/false).run(image, 1),
+                                     Trial(calibrated, /*int8=*/true).run(image, 1));
+  if (!(error <= kMaxError)) return {};
   return calibrated;
 }
 

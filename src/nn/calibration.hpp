@@ -1,4 +1,4 @@
-/// int8 for weights that come without images to calibrate on.
+/// Ranges for int8, where `Model::calibrate` and its check do not fit.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,13 @@
 #include "firesight/model.hpp"
 
 namespace firesight {
+
+/// Throws UsageError, with the cause, where this machine cannot run int8.
+void require_int8();
+
+/// The model with the ranges that its layers show on `images`. The caller checks its answers.
+Model with_measured_ranges(const Model& model, const std::vector<ImageView>& images,
+                           const ProgressCallback& progress = {});
 
 /// The model calibrated on pictures drawn for the purpose, or nothing where int8 changes its
 /// features on another such picture too much. The result depends on the weights alone.

@@ -2,10 +2,12 @@
 
 #include <dlfcn.h>
 #include <omp.h>
+#include <pthread.h>
 
 #include <filesystem>
 
 #include "core/fail.hpp"
+#include "nn/device_choice.hpp"
 #include "nn/onednn.hpp"
 
 namespace firesight {
@@ -24,20 +26,31 @@ bool load_cuda_kernels() noexcept {
 // Before any other call, as LibTorch remembers what it found at first.
 const bool kHasCudaKernels = load_cuda_kernels();
 
+// A forked child would wait for ever for OpenMP threads that only its parent has. Each thread has
+// its own, and only the one that forks lives on, so that one ends them. Both sides then start anew.
+[[maybe_unused]] const int kForkHandler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
+/// Tries a kernel of LibTorch's own and one of cuDNN's, as each is built for its own list of GPUs.
+std::string fault_of_gpu(int index) {
+  try {
+    const at::Device gpu(at::kCUDA, static_cast<c10::DeviceIndex>(index));
+    const at::Tensor ones = at::ones({1, 1, 3, 3}, at::TensorOptions(gpu).dtype(at::kFloat));
+    return at::conv2d(ones, ones).item<float>() == 9 ? "" : "it gives a wrong sum";
+  } catch (const std::exception& error) {
+    const std::string_view cause = error.what();
+    return std::string(cause.substr(0, cause.find('\n')));
+  }
+}
+
 }  // namespace
 
-at::Device choose_device(const std::string& name) {
-  if (name == "cpu") return at::kCPU;
-  const int count = kHasCudaKernels && at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0;
-  if (name == "auto") return count > 0 ? at::Device(at::kCUDA, 0) : at::Device(at::kCPU);
-  for (int i = 0; i < count; ++i) {
-    if (name == "cuda" || name == fmt::format("cuda:{}", i)) {
-      return {at::kCUDA, static_cast<c10::DeviceIndex>(i)};
-    }
-  }
-  fail<UsageError>("device must be auto, cpu, cuda or cuda:N with {} CUDA devices here, not \"{}\"",
-                   count, name);
+DeviceChoice resolve_device(const std::string& name) {
+  const bool cuda = name != "cpu" && kHasCudaKernels && at::hasCUDA();
+  return choose_among(name, cuda ? at::detail::getCUDAHooks().deviceCount() : 0, fault_of_gpu);
 }
+
+at::Device choose_device(const std::string& name) { return {resolve_device(name).device}; }
 
 bool has_bf16(at::Device device) {
   return device.is_cpu() ? onednn::has_bf16()

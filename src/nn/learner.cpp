@@ -30,6 +30,19 @@ double schedule(double step, double steps) {
          (0.02 + 0.49 * (1 + std::cos(std::numbers::pi * step / steps)));
 }
 
+/// The fused kernels have no gradient. So a frozen layer takes them only while nothing before it is
+/// trained, as the layers that read a change are.
+void freeze_for_training(Conv& conv, at::ScalarType type) {
+  Conv plain = conv;
+  conv.freeze(type);
+  conv.kernel = [plain = std::move(plain), fused = std::move(conv.kernel)](
+                    const Activation& x, const Activation* residual) {
+    const bool passes_gradient =
+        x.values.requires_grad() || (residual != nullptr && residual->values.requires_grad());
+    return passes_gradient ? plain(x, residual) : fused(x, residual);
+  };
+}
+
 }  // namespace
 
 Learner::Learner(const Model& start, const TrainOptions& options, int64_t steps)
@@ -46,7 +59,7 @@ Learner::Learner(const Model& start, const TrainOptions& options, int64_t steps)
   const bool pretrained = options.start || options.transfer || !options.backbone_weights.empty();
   const auto frozen = [&](int stage) { return pretrained && stage <= options.frozen_stages; };
   for (Conv& conv : network_->layers().convs()) {
-    if (frozen(conv.spec.stage)) conv.freeze(type_);
+    if (frozen(conv.spec.stage)) freeze_for_training(conv, type_);
   }
   for (const Trainable& tensor : network_->layers().trainables()) {
     if (frozen(tensor.stage)) continue;

@@ -1,9 +1,11 @@
 // Models as the files of transformers and torchvision, from where they reach ONNX and TensorRT.
 #include "core/json.hpp"
 #include "firesight/file.hpp"
+#include "firesight/output.hpp"
 #include "nn/foreign_names.hpp"
 #include "nn/input.hpp"
 #include "nn/model_access.hpp"
+#include "nn/model_name.hpp"
 
 namespace firesight {
 namespace {
@@ -11,11 +13,17 @@ namespace {
 template <class Rename>
 void write_state_dict(const Model& model, const std::filesystem::path& path, const Rename& rename) {
   TensorFile file{.metadata = {{"format", "pt"}}, .tensors = {}, .owners = {}};
-  for (const auto& [name, tensor] : uncalibrated(ModelAccess::weights(model))) {
-    // Other libraries get the network for single images.
-    if (!name.starts_with("backbone.change.")) store_tensor(file, rename(name), tensor);
-  }
+  for (const auto& [name, tensor] : uncalibrated(ModelAccess::weights(model)))
+    store_tensor(file, rename(name), tensor);
   file.write(path);
+}
+
+/// torchvision's RetinaNet fixes its anchors, its levels and the depth of its heads.
+bool is_torchvision_retinanet(const Architecture& architecture) {
+  const auto layout = [](const Architecture& a) {
+    return std::tuple(a.form, a.first_level, a.last_level, a.class_convs, a.box_convs);
+  };
+  return layout(architecture) == layout(Architecture::preset("standard"));
 }
 
 Json detr_config(const Model& model) {
@@ -47,8 +55,12 @@ Json detr_config(const Model& model) {
 
 void Model::export_transformers(const std::filesystem::path& folder) const {
   if (architecture_.form != "detr") {
-    fail<UsageError>("transformers has no {}; export it for torchvision", architecture_.network());
+    fail<UsageError>("only a DETR exports for transformers, and this is a {}",
+                     architecture_.network());
   }
+  check_model_name(folder);
+  check_outputs({Output{folder / "model.safetensors", OutputKind::kModel},
+                 Output{folder / "config.json"}, Output{folder / "preprocessor_config.json"}});
   const Json preprocessing{
       {"image_processor_type", "DetrImageProcessor"},
       {"image_mean", kImageNetMean},
@@ -63,6 +75,13 @@ void Model::export_transformers(const std::filesystem::path& folder) const {
 void Model::export_torchvision(const std::filesystem::path& path) const {
   if (architecture_.form == "detr")
     fail<UsageError>("torchvision has no DETR; export it for transformers");
+  if (architecture_.form != "faster-rcnn" && !is_torchvision_retinanet(architecture_)) {
+    fail<UsageError>(
+        "torchvision cannot load this {} RetinaNet: it has only the standard form, with levels 3 "
+        "to 7 and four convolutions in each head",
+        architecture_.form);
+  }
+  check_model_name(path);
   write_state_dict(*this, path, std::identity{});
 }
 

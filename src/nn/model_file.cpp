@@ -5,6 +5,7 @@
 #include "nn/foreign_names.hpp"
 #include "nn/model_access.hpp"
 #include "nn/model_json.hpp"
+#include "nn/model_name.hpp"
 #include "nn/resnet.hpp"
 
 namespace firesight {
@@ -110,6 +111,7 @@ Model Model::bundled() {
 }
 
 void Model::save(const fs::path& path, Storage storage) const {
+  check_model_name(path);
   ModelAccess::to_file(*this, storage).write(path);
 }
 

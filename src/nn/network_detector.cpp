@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "firesight/change.hpp"
 #include "firesight/closer_look.hpp"
+#include "firesight/device.hpp"
 #include "nn/batch_runner.hpp"
 #include "nn/calibration.hpp"
 #include "nn/device.hpp"
@@ -18,17 +19,19 @@ namespace {
 class NetworkDetector final : public Detector {
  public:
   NetworkDetector(DetectorInfo info, ReportedClasses classes, std::optional<float> nms,
-                  std::unique_ptr<Network> network)
+                  std::unique_ptr<Network> network, std::vector<std::string> fallbacks)
       : Detector(std::move(info)),
         classes_(std::move(classes)),
         nms_(nms),
         network_(std::move(network)),
-        batches_(*network_) {}
+        batches_(*network_),
+        fallbacks_(std::move(fallbacks)) {}
 
   [[nodiscard]] Size input_size(Size image) const override {
     return network_->architecture().input_size(image);
   }
 
+  [[nodiscard]] const std::vector<std::string>& fallbacks() const { return fallbacks_; }
   [[nodiscard]] bool takes_batches() const { return !network_->int8(); }
 
   [[nodiscard]] std::vector<Detections> detect_batch(const at::Tensor& frames,
@@ -83,21 +86,31 @@ class NetworkDetector final : public Detector {
   std::optional<float> nms_;
   std::unique_ptr<Network> network_;
   mutable BatchRunner batches_;
+  std::vector<std::string> fallbacks_;
 };
 
-/// The model to run in int8, or nothing where the precision is to be another.
+/// The model to run in int8, or nothing where the precision is to be another. Drawn pictures cannot
+/// show what int8 does to a model's boxes, so "auto" never relies on them.
 std::optional<Model> for_int8(const Model& model, const std::string& precision, at::Device device) {
-  if (precision != "auto" && precision != "int8") return {};
-  const char* lack = "a calibrated model";
-  if (!device.is_cpu() || !onednn::has_int8()) {
-    lack = "device cpu, and an x86-64 CPU";
-  } else if (model.calibrated()) {
+  if (precision == "auto" && device.is_cpu() && model.calibrated() && onednn::has_int8())
     return model;
-  } else if (model.provenance.contains(kImportedKey)) {
+  if (precision != "int8") return {};
+  if (!device.is_cpu()) fail<UsageError>("precision int8 needs device cpu");
+  require_int8();
+  if (model.calibrated()) return model;
+  if (model.provenance.contains(kImportedKey)) {
     if (auto calibrated = calibrated_without_images(model)) return calibrated;
   }
-  if (precision == "int8") fail<UsageError>("precision int8 needs {}", lack);
-  return {};
+  fail<UsageError>("precision int8 needs a calibrated model");
+}
+
+void add_operator_faults(const Model& model, const std::string& precision,
+                         std::vector<std::string>& fallbacks) {
+  if (precision == "auto" && model.calibrated() && !onednn::int8_fault().empty())
+    fallbacks.push_back("the model runs in fp32, several times more slowly: " +
+                        onednn::int8_fault());
+  if (!onednn::float_fault().empty())
+    fallbacks.push_back("floating-point layers run more slowly: " + onednn::float_fault());
 }
 
 at::ScalarType float_type(const std::string& precision) {
@@ -128,7 +141,8 @@ at::Tensor channels_last(at::Tensor frames) {
 std::shared_ptr<Detector> load_detector(const Model& model, const RunOptions& options) {
   check_range("threshold", model.threshold, 0, 1);
   if (options.nms) check_range("nms", *options.nms, 0, 1);
-  const at::Device device = choose_device(options.device);
+  DeviceChoice choice = resolve_device(options.device);
+  const at::Device device(choice.device);
   const int threads = choose_threads(options.threads);
   const c10::InferenceMode inference;
   const ThreadScope scope(threads);
@@ -138,6 +152,7 @@ std::shared_ptr<Detector> load_detector(const Model& model, const RunOptions& op
   if (precision == "auto") precision = device.is_cuda() ? "fp16" : "fp32";
   auto network = ModelAccess::network(int8.value_or(model), device);
   network->prepare_for_inference(float_type(precision), int8.has_value());
+  if (device.is_cpu()) add_operator_faults(model, options.precision, choice.fallbacks);
   const ReportedClasses classes(model);
   DetectorInfo info{classes.names,
                     classes.ids,
@@ -147,7 +162,12 @@ std::shared_ptr<Detector> load_detector(const Model& model, const RunOptions& op
                     precision,
                     model.architecture().reference};
   return std::make_shared<NetworkDetector>(std::move(info), classes, options.nms,
-                                           std::move(network));
+                                           std::move(network), std::move(choice.fallbacks));
+}
+
+std::vector<std::string> fallbacks(const Detector& detector) {
+  const auto* network = dynamic_cast<const NetworkDetector*>(&detector);
+  return network != nullptr ? network->fallbacks() : std::vector<std::string>();
 }
 
 std::shared_ptr<Detector> load_detector(const std::filesystem::path& path,

@@ -195,9 +195,9 @@ Kernel int8_within(int limit, const ConvSpec& spec, Folded folded,
   };
 }
 
-/// Whether a kernel gives the right answer for the largest products, with and without a residual.
+/// Tries a kernel on the largest products, with and without a residual. Empty if it sums rightly.
 template <class MakeKernel>
-bool sums_rightly(const MakeKernel& make_kernel, at::ScalarType type, int64_t side = 3) {
+std::string fault_of(const MakeKernel& make_kernel, at::ScalarType type, int64_t side = 3) {
   constexpr int64_t kChannels = 64;
   const c10::InferenceMode inference;
   const auto filled = [&](int value) {
@@ -218,38 +218,59 @@ bool sums_rightly(const MakeKernel& make_kernel, at::ScalarType type, int64_t si
     };
     const Activation residual =
         type == at::kByte ? Activation{filled(50), 0.5, 10} : Activation{filled(20)};
-    return (side == 1 || centre_is(kernel({filled(255)}, nullptr), 128)) &&
-           centre_is(kernel({filled(255)}, &residual), 148);
-  } catch (const std::exception&) {
-    return false;
+    const bool right = (side == 1 || centre_is(kernel({filled(255)}, nullptr), 128)) &&
+                       centre_is(kernel({filled(255)}, &residual), 148);
+    return right ? "" : "they give a wrong sum";
+  } catch (const std::exception& error) {
+    const std::string_view cause = error.what();
+    return std::string("they fail with: ").append(cause.substr(0, cause.find('\n')));
   }
 }
 
-/// The largest 8-bit weight that this CPU multiplies exactly, or 0 where int8 is of no use. Without
-/// VNNI two products are summed in 16 bits, which hold 2 x 255 x 64 and little more.
-int weight_limit() {
-  static const int found = [] {
+struct Int8Support {
+  /// The largest 8-bit weight that this CPU multiplies exactly, or 0 where int8 is of no use.
+  /// Without VNNI two products are summed in 16 bits, which hold 2 x 255 x 64 and little more.
+  int weight_limit = 0;
+  std::string fault{};
+};
+
+const Int8Support& int8_support() {
+  static const Int8Support found = [] {
+    std::string fault;
 #ifdef __x86_64__  // elsewhere these operators fall back on oneDNN's slow reference code
     for (const int limit : {INT8_MAX, 64}) {
       const auto make = [limit](const ConvSpec& spec, const Folded& folded) {
         return int8_within(limit, spec, folded, grid_for({0, 255}));
       };
-      if (sums_rightly(make, at::kByte) && sums_rightly(make, at::kByte, 1)) return limit;
+      fault = fault_of(make, at::kByte);
+      if (fault.empty()) fault = fault_of(make, at::kByte, 1);
+      if (fault.empty()) return Int8Support{limit};
     }
+    fault.insert(0, "this torch's private int8 operators are of no use, as ");
 #endif
-    return 0;
+    return Int8Support{0, fault};
   }();
   return found;
 }
 
 }  // namespace
 
-bool has_float(at::ScalarType type) {
-  static const bool works = sums_rightly(float_kernel, at::kFloat);
-  return works && (type == at::kFloat || (type == at::kBFloat16 && has_bf16()));
+const std::string& float_fault() {
+  static const std::string found = [] {
+    const std::string fault = fault_of(float_kernel, at::kFloat);
+    return fault.empty() ? fault
+                         : "this torch's private fused operators are of no use, as " + fault;
+  }();
+  return found;
 }
 
-bool has_int8() { return weight_limit() > 0; }
+const std::string& int8_fault() { return int8_support().fault; }
+
+bool has_float(at::ScalarType type) {
+  return float_fault().empty() && (type == at::kFloat || (type == at::kBFloat16 && has_bf16()));
+}
+
+bool has_int8() { return int8_support().weight_limit > 0; }
 
 bool has_bf16() {
 #ifdef __x86_64__
@@ -281,13 +302,14 @@ Kernel float_kernel(const ConvSpec& spec, const Folded& folded) {
 Kernel int8_kernel(const ConvSpec& spec, Folded folded, std::optional<Range> range) {
   if (spec.last) range.reset();
   const auto grid = range ? std::optional(grid_for(*range)) : std::nullopt;
-  if (Kernel faster = weight_limit() < INT8_MAX ? winograd_kernel(spec, folded, grid) : Kernel()) {
+  const int limit = int8_support().weight_limit;
+  if (Kernel faster = limit < INT8_MAX ? winograd_kernel(spec, folded, grid) : Kernel()) {
     return [faster = std::move(faster)](const Activation& x, const Activation* residual) {
       const Activation added = residual != nullptr ? quantise(*residual) : Activation{};
       return faster(quantise(x), residual != nullptr ? &added : nullptr);
     };
   }
-  return int8_within(weight_limit(), spec, std::move(folded), grid);
+  return int8_within(limit, spec, std::move(folded), grid);
 }
 
 }  // namespace firesight::onednn

@@ -10,6 +10,9 @@ namespace firesight::onednn {
 bool has_float(at::ScalarType type);
 /// Without VNNI, a layer runs in Winograd's 16 bits, or with weights of seven.
 bool has_int8();
+/// Why the float kernels, or on x86-64 the int8 ones, are not offered. Empty where they are.
+const std::string& float_fault();
+const std::string& int8_fault();
 /// Whether the CPU multiplies bf16 in hardware.
 bool has_bf16();
 /// For the layers of an int8 network that stay in floating point.

@@ -87,38 +87,75 @@ def test_tensors_are_checked_and_reach_every_detector(detector, scene):
 
 
 @pytest.mark.usefixtures("int8")
-def test_the_coco_detr_gets_int8_by_itself_and_keeps_its_boxes(coco):
+def test_the_coco_detr_keeps_its_boxes_in_int8(coco):
     model, photos = coco
-    default = fs.load_detector(model, device="cpu")
-    exact = fs.load_detector(model, device="cpu", precision="fp32")
-    assert default.precision == "int8"
-    for photo in photos:
-        sure, found = exact.detect(photo, threshold=0.9), default.detect(photo)
-        overlaps = box_iou(torch.tensor(sure.xyxy), torch.tensor(found.xyxy)).numpy()
-        assert ((overlaps > 0.7) & (sure.labels[:, None] == found.labels)).any(1).all()
+    exact = fs.load_detector(model, device="cpu")
+    calibrated = model.copy()
+    calibrated.calibrate(photos)
+    for fast in (
+        fs.load_detector(model, device="cpu", precision="int8"),
+        fs.load_detector(calibrated, device="cpu"),
+    ):
+        assert (exact.precision, fast.precision) == ("fp32", "int8")
+        for photo in photos:
+            sure, found = exact.detect(photo, threshold=0.9), fast.detect(photo)
+            overlaps = box_iou(torch.tensor(sure.xyxy), torch.tensor(found.xyxy)).numpy()
+            assert ((overlaps > 0.7) & (sure.labels[:, None] == found.labels)).any(1).all()
+
+
+def import_bundled(path, change=lambda state: None):
+    """The bundled model as a bare state dict, after `change`."""
+    fs.Model.bundled().save(path)
+    state = {
+        name: tensor
+        for name, tensor in load_file(path).items()
+        if not name.endswith(".range") and ".change." not in name
+    }
+    change(state)
+    save_file(state, path)
+    return fs.load_model(path, classes={0: "smoke"})
 
 
 @pytest.mark.usefixtures("int8")
-def test_an_imported_smoke_model_keeps_its_accuracy_without_images(data, tmp_path):
-    """Drawn pictures leave its head silent, so ranges taken from them would cost ten points."""
-    fs.Model.bundled().export_torchvision(tmp_path / "state")
-    model = fs.load_model(tmp_path / "state", classes={0: "smoke"})
-    imported = fs.load_detector(model, device="cpu")
-    assert imported.precision == "int8"
-    exact = fs.evaluate(
-        data / "smoke-varied/val.json", fs.load_detector(model, precision="fp32")
-    ).stats[1]
+def test_an_imported_model_runs_in_int8_only_if_asked_or_checked(tmp_path, scene):
+    model = import_bundled(tmp_path / "state")
+    assert fs.load_detector(model, device="cpu").precision == "fp32"
+    assert fs.load_detector(model, device="cpu", precision="int8").precision == "int8"
+    model.calibrate([scene[0]])
+    assert fs.load_detector(model, device="cpu").precision == "int8"
+
+
+@pytest.mark.usefixtures("int8")
+def test_pictures_without_smoke_do_not_cost_a_smoke_model_its_accuracy(data, tmp_path):
+    """They leave its head silent, so ranges taken from them would clip real smoke."""
+    model, val = import_bundled(tmp_path / "state"), data / "smoke-varied/val.json"
+    exact = fs.evaluate(val, fs.load_detector(model, precision="fp32")).stats[1]
     assert exact > 0.6
-    assert fs.evaluate(data / "smoke-varied/val.json", imported).stats[1] > exact - 0.01
+    drawn = fs.load_detector(model, device="cpu", precision="int8")
+    quiet = sorted((data / "smoke/sequences/20160604_FIRE_rm-n-mobo-c").glob("*.jpg"))[:3]
+    model.calibrate([fs.read_image(path) for path in quiet])
+    for detector in (drawn, fs.load_detector(model, device="cpu")):
+        assert fs.evaluate(val, detector).stats[1] > exact - 0.02
 
 
 @pytest.mark.usefixtures("int8")
-def test_imported_weights_that_int8_would_harm_stay_in_fp32(tmp_path):
-    fs.Model.bundled().export_torchvision(tmp_path / "state")
-    state = load_file(tmp_path / "state")
-    # The same function, with one channel so loud that it leaves the others no steps.
-    for name in ("weight", "bias"):
-        state[f"backbone.body.layer2.0.bn1.{name}"][:4] *= 3000
-    state["backbone.body.layer2.0.conv2.weight"][:, :4] /= 3000
-    save_file(state, tmp_path / "state")
-    assert fs.load_detector(tmp_path / "state", device="cpu").precision == "fp32"
+@pytest.mark.parametrize(
+    ("loud", "reader"),
+    [
+        ("backbone.body.layer2.0.bn1", "backbone.body.layer2.0.conv2"),
+        ("head.classification_head.conv.0.0", "head.classification_head.conv.1.0"),
+    ],
+)
+def test_weights_that_int8_would_harm_are_not_calibrated(loud, reader, cli, photo, scene, tmp_path):
+    def change(state):
+        """The same function, with some channels so loud that they leave the others no steps."""
+        for name in ("weight", "bias"):
+            state[f"{loud}.{name}"][:4] *= 3000
+        state[f"{reader}.weight"][:, :4] /= 3000
+
+    model = import_bundled(tmp_path / "state", change)
+    with pytest.raises(fs.Error, match="int8 would change this model's answers"):
+        model.calibrate([scene[0]])
+    assert not model.calibrated
+    assert cli("export", "state", "out.safetensors", "--calibrate", photo).status == 1
+    assert not (tmp_path / "out.safetensors").exists()

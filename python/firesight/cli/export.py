@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from firesight._core import UsageError, is_placeholder
-from firesight.cli.text import printable
+from firesight._core import OutputKind, UsageError, is_placeholder, may_replace
+from firesight.cli.text import check_outputs, printable
 from firesight.images import read_image
 from firesight.models import load_model
 
@@ -14,9 +14,9 @@ _CALIBRATION_PICTURES = 48
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a file (.safetensors or .pth), a folder or a hub name")
-    add("out", type=Path, metavar="OUT", help="a file; for transformers, a folder")
+    add("out", type=Path, metavar="OUT", help="a .safetensors file; for transformers, a folder")
     add("--to", choices=["firesight", "transformers", "torchvision"], default="firesight")
-    add("--calibrate", nargs="+", metavar="PICTURE", help="typical pictures, for int8")
+    add("--calibrate", nargs="+", metavar="PICTURE", help="typical pictures, to check int8 on")
     add = parser.add_argument_group("what an imported file may leave unsaid").add_argument
     add("--classes", nargs="+", type=_class, default=[], metavar="ID=NAME", help="e.g. 1=smoke")
     add("--dc5", action=argparse.BooleanOptionalAction, help="whether a DETR is dilated")
@@ -24,8 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     target = options.out / "model.safetensors" if options.to == "transformers" else options.out
-    if target.exists():
+    if not may_replace(target):
         raise UsageError(f"{target}: it would be overwritten; export to another place")
+    check_outputs([target], [options.model, *(options.calibrate or [])], OutputKind.MODEL)
     if options.calibrate and options.to != "firesight":
         raise UsageError("only firesight's own file holds a calibration")
     model = load_model(options.model, classes=dict(options.classes), dilated=options.dc5)
