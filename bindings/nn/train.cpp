@@ -71,8 +71,8 @@ void bind_training(py::module_& m) {
          const Path& folder, const Loader& images, TrainOptions options, py::handle progress,
          int rank, int size, py::handle sum) {
         options.team = {rank, size, [sum](DLManagedTensor* tensor) {
-                          const py::gil_scoped_acquire gil;
-                          sum(py::capsule(tensor, "dltensor"));
+                          const AcquiredGil gil;
+                          call_python(sum, py::make_tuple(py::capsule(tensor, "dltensor")));
                         }};
         const ProgressCallback tick = to_progress(progress);
         return without_gil(

@@ -113,21 +113,21 @@ void bind_scan(py::module_& m) {
                    const ScanOptions& options, const py::function& on_result, py::handle progress,
                    py::handle remote) {
     const auto report = [&](const FrameResult& result) {
-      const py::gil_scoped_acquire gil;
-      on_result(to_text(result.source), result.frame, result.seconds, to_arrays(result.detections),
-                to_text(result.error), result.area_ratio,
-                py::make_tuple(result.size.width, result.size.height));
+      const AcquiredGil gil;
+      call_python(on_result, py::make_tuple(to_text(result.source), result.frame, result.seconds,
+                                            to_arrays(result.detections), to_text(result.error),
+                                            result.area_ratio,
+                                            py::make_tuple(result.size.width, result.size.height)));
     };
     const RemoteSearch search = [&](const std::vector<std::string>& locations,
                                     std::optional<float> threshold, const auto& take) {
-      const py::gil_scoped_acquire gil;
+      const AcquiredGil gil;
       py::list names;
       for (const std::string& location : locations) names.append(to_text(location));
       // Paths, as the text may hold file names that are not UTF-8.
       using Row = std::tuple<Path, int64_t, std::optional<double>, DetectionRows, Path,
                              std::optional<double>, std::array<int, 2>>;
-      for (const py::handle row :
-           threshold == options.threshold ? remote(names) : remote(names, threshold)) {
+      for (const py::handle row : remote(names, threshold)) {
         const auto [source, frame, seconds, boxes, error, area, size] = row.cast<Row>();
         take({source, frame, seconds, {size[0], size[1]}, to_detections(boxes), error, area});
       }

@@ -81,18 +81,18 @@ void bind_watcher(py::module_& m) {
       .def("run", [](Watcher& self, const std::stop_source& stop, bool once, py::handle on_message,
                      py::handle on_state, py::handle on_tick) {
         const WatchCallbacks callbacks{[&](const Message& message) {
-                                         const py::gil_scoped_acquire gil;
-                                         on_message(*to_row(message));
+                                         const AcquiredGil gil;
+                                         call_python(on_message, to_row(message));
                                        },
                                        [&](const CameraStatus& status) {
-                                         const py::gil_scoped_acquire gil;
-                                         on_state(to_dict(status));
+                                         const AcquiredGil gil;
+                                         call_python(on_state, py::make_tuple(to_dict(status)));
                                        },
                                        to_progress(on_tick)};
         without_gil([&] { self.run(stop.get_token(), callbacks, once); });
       });
   m.def("read_messages", [](const Path& store, py::handle use) {
-    read_messages(store, [&](const Message& message) { use(*to_row(message)); });
+    read_messages(store, [&](const Message& message) { call_python(use, to_row(message)); });
   });
 }
 

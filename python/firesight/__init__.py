@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 # First, so that under conda its newer libstdc++ is the one that gets loaded.
 import numpy  # noqa: F401
 
-from firesight import native_results, scene
+from firesight import attributes, native_results, scene
 from firesight._core import (
     Dataset,
     Error,
@@ -45,6 +45,7 @@ from firesight.training import train
 from firesight.watch import Message, Watcher, read_messages
 
 native_results.extend_core()
+attributes.guard_core()
 
 if TYPE_CHECKING:
     from firesight.nn import Architecture as Architecture

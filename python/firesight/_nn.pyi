@@ -126,6 +126,8 @@ class TrainOptions:
     backbone_weights: _Path
     transfer: Model | None
     start: Model | None
+    configuration: str
+    negatives: Dataset | None
     epochs: float
     batch_size: int
     learning_rate: float | None

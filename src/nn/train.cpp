@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "firesight/evaluation.hpp"
 #include "firesight/output.hpp"
+#include "nn/calibration.hpp"
 #include "nn/device.hpp"
 #include "nn/learner.hpp"
 #include "nn/onednn.hpp"
@@ -208,8 +209,7 @@ class Trainer {
   [[nodiscard]] Model with_int8_if_harmless(const Model& model, const Validation& exact) const {
     if (!onednn::has_int8()) return model;
     const std::vector<Image> images = sampler_.typical_images(kCalibrationImages);
-    Model calibrated = model;
-    calibrated.calibrate({images.begin(), images.end()}, progress_);
+    Model calibrated = with_measured_ranges(model, {images.begin(), images.end()}, progress_);
     const bool harmless =
         score(calibrated, {"cpu", "int8", options_.threads}).ap50 >= exact.ap50 - kMaxInt8Loss;
     return harmless ? calibrated : model;
