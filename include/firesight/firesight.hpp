@@ -11,6 +11,7 @@
 #include "firesight/dataset_check.hpp"
 #include "firesight/dataset_writer.hpp"
 #include "firesight/detector.hpp"
+#include "firesight/device.hpp"
 #include "firesight/draw.hpp"
 #include "firesight/error.hpp"
 #include "firesight/evaluation.hpp"
