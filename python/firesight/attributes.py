@@ -10,7 +10,7 @@ import numpy as np
 
 from firesight import _core, _scene
 
-_CHANGES = {
+_CHANGES: dict[type, str] = {
     list: "__setitem__ __delitem__ __iadd__ __imul__ append extend insert pop remove clear sort "
     "reverse",
     dict: "__setitem__ __delitem__ __ior__ update setdefault pop popitem clear",
