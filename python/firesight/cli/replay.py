@@ -86,7 +86,8 @@ def _print_sequences(result: Replay) -> None:
         f"median {_number(total.median_minutes)}, mean {_number(total.mean_minutes)}.\n"
         f"{count(total.false_alerts, 'false alert')} in {24 * total.quiet_days:.1f} hours without "
         f"fire: {_number(total.false_per_day)} a camera-day, and with 95% confidence at most "
-        f"{_number(total.false_per_day_at_most)}. In alarm: {_share(total.alarm_share)} of that time."
+        f"{_number(total.false_per_day_at_most)}. "
+        f"In alarm: {_share(total.alarm_share)} of that time."
     )
 
 
