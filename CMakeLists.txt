@@ -20,6 +20,8 @@ if(SKBUILD)
 endif()
 include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra $<$<BOOL:${FIRESIGHT_DEVELOP}>:-Werror>)
+# GCC 12 raises these inside its own std::variant and std::string.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)

@@ -2,7 +2,6 @@ find_package(pybind11 3 CONFIG REQUIRED)
 
 # One extension module for each folder, so that Python loads torch and OpenCV only when needed.
 # Each links the component of its name, or the one that is given here.
-set(component_of_scene core)
 set(component_of_chat pipeline)
 set(component_of_watch pipeline)
 foreach(name core pipeline nn scene chat watch)

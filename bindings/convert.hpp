@@ -9,11 +9,11 @@
 #include <cstring>
 #include <string>
 
-#include "firesight/dataset_writer.hpp"
+#include "firesight/base/error.hpp"
+#include "firesight/base/mask.hpp"
+#include "firesight/data/dataset_writer.hpp"
+#include "firesight/data/predict.hpp"
 #include "firesight/detector.hpp"
-#include "firesight/error.hpp"
-#include "firesight/mask.hpp"
-#include "firesight/predict.hpp"
 #include "gil.hpp"
 
 namespace firesight::python {

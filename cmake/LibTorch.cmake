@@ -17,7 +17,7 @@ endif()
 
 add_library(LibTorch INTERFACE IMPORTED)
 target_include_directories(LibTorch INTERFACE ${LibTorch_ROOT}/include)
-# src/nn/device.cpp loads the CUDA kernels, where there is a driver for them.
+# src/nn/kernels/device.cpp loads the CUDA kernels, where there is a driver for them.
 target_link_libraries(LibTorch INTERFACE
   ${LibTorch_ROOT}/lib/libtorch_cpu.so ${LibTorch_ROOT}/lib/libc10.so OpenMP::OpenMP_CXX)
 

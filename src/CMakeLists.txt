@@ -2,12 +2,16 @@ add_library(firesight INTERFACE)
 add_library(firesight::firesight ALIAS firesight)
 install(TARGETS firesight EXPORT firesightTargets)
 
-# A shared library from every source file in the folder of its name.
+# A shared library from every source file in its FOLDERS, or else in the folder of its name.
 function(add_component name)
-  cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
   set(target firesight_${name})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX /simd/loops.cpp$)
+  if(NOT ARG_FOLDERS)
+    set(ARG_FOLDERS ${name})
+  endif()
+  list(TRANSFORM ARG_FOLDERS APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARG_FOLDERS})
+  list(FILTER sources EXCLUDE REGEX "/(simd/loops|cuda/graph).cpp$")
   add_library(${target} SHARED ${sources})
   add_library(firesight::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH "$ORIGIN")
@@ -23,16 +27,16 @@ function(add_component name)
   install(TARGETS ${target} EXPORT firesightTargets)
 endfunction()
 
-add_component(core PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json ZLIB::ZLIB ${plain_libraries})
-# Fused multiply-adds would round differently from pycocotools.
+add_component(core FOLDERS base detect data metrics flame events
+  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json ZLIB::ZLIB ${plain_libraries})
+add_component(scene PUBLIC firesight_core PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json ZLIB::ZLIB)
+# Fused multiply-adds would round differently from pycocotools and scikit-learn.
 target_compile_options(firesight_core PRIVATE -ffp-contract=off)
-# GCC 12 raises these inside its own std::variant and std::string.
-target_compile_options(firesight_core PRIVATE
-  "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
+target_compile_options(firesight_scene PRIVATE -ffp-contract=off)
 
-# The same loops for each instruction set. core/simd.cpp chooses among them at run time.
+# The same loops for each instruction set. flame/simd.cpp chooses among them at run time.
 function(add_loops name)
-  add_library(loops_${name} OBJECT core/simd/loops.cpp)
+  add_library(loops_${name} OBJECT flame/simd/loops.cpp)
   set_target_properties(loops_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_include_directories(loops_${name} PRIVATE .)
   target_link_libraries(loops_${name} PRIVATE Eigen3::Eigen)
@@ -56,23 +60,23 @@ if(FIRESIGHT_MEDIA)
     PRIVATE CURL::libcurl OpenSSL::SSL nlohmann_json::nlohmann_json plain::yaml-cpp)
   add_component(watch PUBLIC firesight_core PRIVATE SQLite::SQLite3 PkgConfig::httplib
     PkgConfig::toml plain::pugixml nlohmann_json::nlohmann_json ZLIB::ZLIB)
-  add_component(pipeline PUBLIC firesight_media firesight_net firesight_watch
+  add_component(pipeline PUBLIC firesight_media firesight_net firesight_scene firesight_watch
     PRIVATE nlohmann_json::nlohmann_json)
 endif()
 
 if(FIRESIGHT_NN)
-  add_component(nn PUBLIC firesight_core PRIVATE LibTorch nlohmann_json::nlohmann_json ZLIB::ZLIB
-                ${CMAKE_DL_LIBS})
-  target_precompile_headers(firesight_nn PRIVATE nn/torch.hpp)
+  add_component(nn PUBLIC firesight_core
+    PRIVATE LibTorch Eigen3::Eigen nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  target_precompile_headers(firesight_nn PRIVATE nn/kernels/torch.hpp)
 
   set(model ${PROJECT_SOURCE_DIR}/models/smoke.safetensors)
-  set_source_files_properties(nn/bundled_model.cpp PROPERTIES
+  set_source_files_properties(nn/io/bundled_model.cpp PROPERTIES
     COMPILE_DEFINITIONS FIRESIGHT_BUNDLED_MODEL="${model}" OBJECT_DEPENDS ${model}
     SKIP_PRECOMPILE_HEADERS ON)
 
   set(torch_users firesight_nn)
   if(TARGET LibTorchCuda)
-    add_library(firesight_cuda MODULE cuda/graph.cpp)
+    add_library(firesight_cuda MODULE nn/kernels/cuda/graph.cpp)
     target_include_directories(firesight_cuda PRIVATE . ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(firesight_cuda PRIVATE LibTorchCuda)
     install(TARGETS firesight_cuda DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -1,5 +1,5 @@
 #include "convert.hpp"
-#include "firesight/scene/pipeline.hpp"
+#include "firesight/pipeline/scene.hpp"
 
 PYBIND11_MODULE(_chat, m) {
   using namespace firesight;

@@ -1,4 +1,4 @@
-#include "firesight/change.hpp"
+#include "firesight/detect/change.hpp"
 
 #include "core/parts.hpp"
 

@@ -1,7 +1,7 @@
 #include "core/parts.hpp"
 #include "firesight/configuration.hpp"
-#include "firesight/dataset_check.hpp"
-#include "firesight/splits.hpp"
+#include "firesight/data/dataset_check.hpp"
+#include "firesight/data/splits.hpp"
 
 namespace firesight::python {
 namespace {

@@ -2,9 +2,9 @@
 #include <pybind11/native_enum.h>
 
 #include "core/parts.hpp"
-#include "firesight/folder.hpp"
-#include "firesight/output.hpp"
-#include "firesight/samples.hpp"
+#include "firesight/base/folder.hpp"
+#include "firesight/base/output.hpp"
+#include "firesight/base/samples.hpp"
 
 namespace firesight::python {
 namespace {

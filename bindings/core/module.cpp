@@ -1,7 +1,7 @@
 #include "core/parts.hpp"
 #include "firesight/assignment.hpp"
-#include "firesight/secrets.hpp"
-#include "firesight/url.hpp"
+#include "firesight/base/secrets.hpp"
+#include "firesight/base/url.hpp"
 
 namespace firesight::python {
 namespace {

@@ -1,7 +1,7 @@
-#include "firesight/device.hpp"
 #include "firesight/flame.hpp"
-#include "firesight/flame_tensors.hpp"
 #include "firesight/model.hpp"
+#include "firesight/nn/device.hpp"
+#include "firesight/nn/flame_tensors.hpp"
 #include "nn/parts.hpp"
 
 namespace firesight::python {

@@ -1,6 +1,6 @@
 #include "convert.hpp"
-#include "firesight/draw.hpp"
-#include "firesight/image_io.hpp"
+#include "firesight/media/draw.hpp"
+#include "firesight/media/image_io.hpp"
 #include "firesight/pipeline.hpp"
 
 namespace firesight::python {

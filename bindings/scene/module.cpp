@@ -1,5 +1,5 @@
-#include "firesight/file.hpp"
-#include "firesight/language_model.hpp"
+#include "firesight/base/file.hpp"
+#include "firesight/base/language_model.hpp"
 #include "firesight/scene/choice.hpp"
 #include "firesight/scene/question.hpp"
 #include "firesight/scene/taxonomy.hpp"

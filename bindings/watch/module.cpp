@@ -1,5 +1,5 @@
 #include "convert.hpp"
-#include "firesight/cameras.hpp"
+#include "firesight/pipeline/cameras.hpp"
 
 namespace firesight::python {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "firesight/mask.hpp"
+#include "firesight/base/mask.hpp"
 
 namespace firesight {
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "firesight/base/image.hpp"
 #include "firesight/export.hpp"
-#include "firesight/image.hpp"
 
 namespace firesight {
 

@@ -1,7 +1,7 @@
 /// Nemo's seven dataset configurations (Yazdi et al., 2022, Table 2).
 #pragma once
 
-#include "firesight/dataset.hpp"
+#include "firesight/data/dataset.hpp"
 
 namespace firesight {
 

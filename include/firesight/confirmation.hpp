@@ -17,8 +17,8 @@
 #include <string>
 #include <vector>
 
+#include "firesight/events/frame_analyzer.hpp"
 #include "firesight/export.hpp"
-#include "firesight/lookout.hpp"
 
 namespace firesight {
 

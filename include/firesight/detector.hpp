@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "firesight/box.hpp"
+#include "firesight/base/box.hpp"
+#include "firesight/base/image.hpp"
+#include "firesight/base/progress.hpp"
 #include "firesight/export.hpp"
-#include "firesight/image.hpp"
-#include "firesight/progress.hpp"
 
 namespace firesight {
 

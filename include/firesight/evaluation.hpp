@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "firesight/dataset.hpp"
+#include "firesight/data/dataset.hpp"
 #include "firesight/export.hpp"
 
 namespace firesight {

@@ -6,9 +6,9 @@
 #include <mutex>
 #include <optional>
 
-#include "firesight/colour_table.hpp"
+#include "firesight/base/tensor_file.hpp"
 #include "firesight/detector.hpp"
-#include "firesight/tensor_file.hpp"
+#include "firesight/flame/colour_table.hpp"
 
 namespace firesight {
 

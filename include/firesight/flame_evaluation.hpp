@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "firesight/base/progress.hpp"
 #include "firesight/flame.hpp"
-#include "firesight/progress.hpp"
 
 namespace firesight {
 

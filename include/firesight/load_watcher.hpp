@@ -1,9 +1,9 @@
 /// A watcher from its TOML file, as `firesight watch` makes it. Link `firesight::firesight`.
 #pragma once
 
-#include "firesight/cameras.hpp"
 #include "firesight/flame.hpp"
 #include "firesight/model.hpp"
+#include "firesight/pipeline/cameras.hpp"
 
 namespace firesight {
 

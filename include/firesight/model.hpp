@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "firesight/architecture.hpp"
+#include "firesight/base/tensor_file.hpp"
 #include "firesight/detector.hpp"
 #include "firesight/export.hpp"
-#include "firesight/tensor_file.hpp"
 
 struct DLManagedTensor;
 

@@ -10,12 +10,12 @@
 #include <variant>
 #include <vector>
 
+#include "firesight/base/url.hpp"
+#include "firesight/data/results.hpp"
 #include "firesight/detection_times.hpp"
 #include "firesight/detector.hpp"
 #include "firesight/export.hpp"
 #include "firesight/flame_evaluation.hpp"
-#include "firesight/results.hpp"
-#include "firesight/url.hpp"
 
 namespace firesight {
 

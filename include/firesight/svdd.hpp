@@ -31,8 +31,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "firesight/base/tensor_file.hpp"
 #include "firesight/kernel_sum.hpp"
-#include "firesight/tensor_file.hpp"
 
 namespace firesight {
 

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "firesight/dataset.hpp"
+#include "firesight/base/progress.hpp"
+#include "firesight/data/dataset.hpp"
+#include "firesight/data/predict.hpp"
 #include "firesight/export.hpp"
 #include "firesight/model.hpp"
-#include "firesight/predict.hpp"
-#include "firesight/progress.hpp"
 
 namespace firesight {
 

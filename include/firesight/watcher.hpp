@@ -1,6 +1,6 @@
 /// Watches cameras: one stored and delivered alert for each fire, and the state of each camera.
-/// Link `firesight::watch`. `make_watcher` (firesight/cameras.hpp) gives it real cameras and
-/// webhooks; docs/watch.md describes the states, the messages and the store.
+/// Link `firesight::watch`. `make_watcher` (firesight/pipeline/cameras.hpp) gives it real cameras
+/// and webhooks; docs/watch.md describes the states, the messages and the store.
 #pragma once
 
 #include <filesystem>
@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "firesight/base/progress.hpp"
 #include "firesight/export.hpp"
-#include "firesight/progress.hpp"
 #include "firesight/watch/camera.hpp"
 
 namespace firesight {

@@ -1,4 +1,4 @@
-#include "firesight/draw.hpp"
+#include "firesight/media/draw.hpp"
 
 #include <fmt/format.h>
 

@@ -14,8 +14,8 @@ extern "C" {
 #include <mutex>
 #include <new>
 
-#include "core/fail.hpp"
-#include "firesight/image.hpp"
+#include "base/fail.hpp"
+#include "firesight/base/image.hpp"
 
 namespace firesight::ffmpeg {
 

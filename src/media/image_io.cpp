@@ -1,14 +1,14 @@
-#include "firesight/image_io.hpp"
+#include "firesight/media/image_io.hpp"
 
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <span>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "firesight/file.hpp"
-#include "firesight/image_header.hpp"
-#include "firesight/samples.hpp"
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "firesight/base/file.hpp"
+#include "firesight/base/image_header.hpp"
+#include "firesight/base/samples.hpp"
 #include "media/jpeg.hpp"
 #include "media/mat.hpp"
 #include "media/tiff.hpp"

@@ -10,8 +10,8 @@
 #include <jerror.h>
 // clang-format on
 
-#include "core/fail.hpp"
-#include "firesight/image_header.hpp"
+#include "base/fail.hpp"
+#include "firesight/base/image_header.hpp"
 #include "media/mat.hpp"
 
 namespace firesight {

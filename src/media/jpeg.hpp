@@ -2,7 +2,7 @@
 /// whole picture.
 #pragma once
 
-#include "firesight/image_io.hpp"
+#include "firesight/media/image_io.hpp"
 
 namespace firesight {
 

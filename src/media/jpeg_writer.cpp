@@ -6,7 +6,7 @@
 #include <jpeglib.h>
 // clang-format on
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 #include "media/jpeg.hpp"
 
 namespace firesight {

@@ -3,7 +3,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "firesight/image_header.hpp"
+#include "firesight/base/image_header.hpp"
 
 namespace firesight {
 

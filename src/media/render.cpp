@@ -1,8 +1,8 @@
 // The sample picture: hazy ridges under a clear sky, and a plume of lit puffs.
 #include <opencv2/imgproc.hpp>
 
-#include "core/random.hpp"
-#include "firesight/draw.hpp"
+#include "base/random.hpp"
+#include "firesight/media/draw.hpp"
 #include "media/mat.hpp"
 
 namespace firesight {

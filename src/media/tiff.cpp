@@ -7,8 +7,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/fail.hpp"
-#include "firesight/samples.hpp"
+#include "base/fail.hpp"
+#include "firesight/base/samples.hpp"
 #include "media/mat.hpp"
 
 namespace firesight {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "firesight/image.hpp"
+#include "firesight/base/image.hpp"
 
 namespace firesight {
 

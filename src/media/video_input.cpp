@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <utility>
 
-#include "core/text.hpp"
-#include "firesight/login.hpp"
-#include "firesight/secrets.hpp"
+#include "base/text.hpp"
+#include "firesight/base/login.hpp"
+#include "firesight/base/secrets.hpp"
 
 extern "C" {
 #include <libavutil/avstring.h>

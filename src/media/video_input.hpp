@@ -3,8 +3,8 @@
 
 #include <exception>
 
-#include "core/wait.hpp"
-#include "firesight/video.hpp"
+#include "base/wait.hpp"
+#include "firesight/media/video.hpp"
 #include "media/ffmpeg.hpp"
 
 namespace firesight {

@@ -1,7 +1,7 @@
 // FFmpeg is called directly because OpenCV reports a cut file, a damaged frame and the end alike.
 #include <cmath>
 
-#include "firesight/video.hpp"
+#include "firesight/media/video.hpp"
 #include "media/frame_clock.hpp"
 #include "media/mat.hpp"
 #include "media/video_colours.hpp"

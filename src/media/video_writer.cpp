@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "firesight/file.hpp"
-#include "firesight/video.hpp"
+#include "firesight/base/file.hpp"
+#include "firesight/media/video.hpp"
 #include "media/ffmpeg.hpp"
 
 namespace firesight {

@@ -6,8 +6,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "core/fail.hpp"
-#include "firesight/url.hpp"
+#include "base/fail.hpp"
+#include "firesight/base/url.hpp"
 
 namespace firesight {
 

@@ -1,15 +1,15 @@
-#include "firesight/chat.hpp"
+#include "firesight/net/chat.hpp"
 
 #include <atomic>
 #include <mutex>
 #include <random>
 
-#include "core/random.hpp"
-#include "core/reasoning.hpp"
-#include "core/text.hpp"
-#include "core/wait.hpp"
-#include "firesight/http.hpp"
-#include "firesight/secrets.hpp"
+#include "base/random.hpp"
+#include "base/reasoning.hpp"
+#include "base/text.hpp"
+#include "base/wait.hpp"
+#include "firesight/base/secrets.hpp"
+#include "firesight/net/http.hpp"
 #include "net/chat_protocol.hpp"
 
 namespace firesight {

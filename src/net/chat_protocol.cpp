@@ -2,7 +2,7 @@
 
 #include <yaml-cpp/binary.h>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 
 namespace firesight {
 namespace {

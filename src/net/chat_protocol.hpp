@@ -1,7 +1,7 @@
 /// The JSON of the chat API, without its transport.
 #pragma once
 
-#include "firesight/chat.hpp"
+#include "firesight/net/chat.hpp"
 
 namespace firesight {
 

@@ -1,11 +1,11 @@
-#include "firesight/http.hpp"
+#include "firesight/net/http.hpp"
 
 #include <ctime>
 
-#include "core/address.hpp"
-#include "core/text.hpp"
-#include "core/wait.hpp"
-#include "firesight/secrets.hpp"
+#include "base/address.hpp"
+#include "base/text.hpp"
+#include "base/wait.hpp"
+#include "firesight/base/secrets.hpp"
 #include "net/http_stream.hpp"
 #include "net/transfer.hpp"
 #include "net/url_parts.hpp"

@@ -1,7 +1,7 @@
 #include "net/http_stream.hpp"
 
-#include "core/text.hpp"
-#include "firesight/login.hpp"
+#include "base/text.hpp"
+#include "firesight/base/login.hpp"
 #include "net/transfer.hpp"
 #include "net/url_parts.hpp"
 

@@ -3,9 +3,9 @@
 #include <map>
 #include <utility>
 
-#include "core/address.hpp"
-#include "core/text.hpp"
-#include "firesight/login.hpp"
+#include "base/address.hpp"
+#include "base/text.hpp"
+#include "firesight/base/login.hpp"
 
 namespace firesight {
 namespace {

@@ -7,7 +7,7 @@
 #include <stop_token>
 #include <string>
 
-#include "core/wait.hpp"
+#include "base/wait.hpp"
 #include "firesight/export.hpp"
 
 namespace firesight {

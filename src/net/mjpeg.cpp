@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "core/text.hpp"
-#include "core/wait.hpp"
-#include "firesight/image_header.hpp"
+#include "base/text.hpp"
+#include "base/wait.hpp"
+#include "firesight/base/image_header.hpp"
 
 namespace firesight {
 namespace {

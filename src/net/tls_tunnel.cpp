@@ -11,8 +11,8 @@
 #include <system_error>
 #include <thread>
 
-#include "core/text.hpp"
-#include "firesight/secrets.hpp"
+#include "base/text.hpp"
+#include "firesight/base/secrets.hpp"
 #include "net/transfer.hpp"
 
 namespace firesight {

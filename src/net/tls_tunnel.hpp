@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "firesight/url.hpp"
+#include "firesight/base/url.hpp"
 
 namespace firesight {
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/wait.hpp"
-#include "firesight/secrets.hpp"
+#include "base/fail.hpp"
+#include "base/wait.hpp"
+#include "firesight/base/secrets.hpp"
 
 namespace firesight {
 

@@ -1,7 +1,7 @@
 /// One request through libcurl, and its answer as it comes.
 #pragma once
 
-#include "firesight/http.hpp"
+#include "firesight/net/http.hpp"
 #include "net/certificate.hpp"
 
 namespace firesight {

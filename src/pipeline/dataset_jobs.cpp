@@ -1,11 +1,11 @@
 // Work on datasets that needs pictures or video to be decoded.
-#include "core/fail.hpp"
-#include "firesight/image_io.hpp"
-#include "firesight/look.hpp"
-#include "firesight/open_video.hpp"
-#include "firesight/predict.hpp"
-#include "firesight/secrets.hpp"
-#include "firesight/video.hpp"
+#include "base/fail.hpp"
+#include "firesight/base/perceptual_hash.hpp"
+#include "firesight/base/secrets.hpp"
+#include "firesight/data/predict.hpp"
+#include "firesight/media/image_io.hpp"
+#include "firesight/media/video.hpp"
+#include "firesight/pipeline/open_video.hpp"
 #include "pipeline/sources.hpp"
 
 namespace firesight {

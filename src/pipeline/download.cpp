@@ -1,12 +1,12 @@
 #include "pipeline/download.hpp"
 
-#include "core/text.hpp"
-#include "core/wait.hpp"
-#include "firesight/image_header.hpp"
-#include "firesight/image_io.hpp"
-#include "firesight/login.hpp"
-#include "firesight/lookout.hpp"
-#include "firesight/secrets.hpp"
+#include "base/text.hpp"
+#include "base/wait.hpp"
+#include "firesight/base/image_header.hpp"
+#include "firesight/base/login.hpp"
+#include "firesight/base/secrets.hpp"
+#include "firesight/events/frame_analyzer.hpp"
+#include "firesight/media/image_io.hpp"
 #include "net/mjpeg.hpp"
 
 namespace firesight {

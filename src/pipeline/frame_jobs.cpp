@@ -1,11 +1,11 @@
 #include "pipeline/frame_jobs.hpp"
 
-#include "core/fail.hpp"
-#include "firesight/draw.hpp"
-#include "firesight/file.hpp"
-#include "firesight/open_video.hpp"
-#include "firesight/predict.hpp"
-#include "firesight/secrets.hpp"
+#include "base/fail.hpp"
+#include "firesight/base/file.hpp"
+#include "firesight/base/secrets.hpp"
+#include "firesight/data/predict.hpp"
+#include "firesight/media/draw.hpp"
+#include "firesight/pipeline/open_video.hpp"
 
 namespace firesight {
 namespace {

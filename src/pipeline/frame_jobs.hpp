@@ -3,8 +3,8 @@
 
 #include <atomic>
 
-#include "core/watching/reference_frames.hpp"
-#include "firesight/video.hpp"
+#include "events/reference_frames.hpp"
+#include "firesight/media/video.hpp"
 #include "pipeline/picture.hpp"
 #include "pipeline/sources.hpp"
 

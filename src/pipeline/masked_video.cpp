@@ -1,9 +1,9 @@
 // A video or a folder of frames, paired with a folder of masks.
 #include <cstring>
 
-#include "core/fail.hpp"
-#include "firesight/image_io.hpp"
-#include "firesight/video.hpp"
+#include "base/fail.hpp"
+#include "firesight/media/image_io.hpp"
+#include "firesight/media/video.hpp"
 #include "pipeline/sources.hpp"
 
 namespace firesight {

@@ -1,6 +1,6 @@
-#include "firesight/open_video.hpp"
+#include "firesight/pipeline/open_video.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "net/mjpeg.hpp"
 #include "net/tls_tunnel.hpp"
 

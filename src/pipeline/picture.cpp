@@ -1,9 +1,9 @@
 #include "pipeline/picture.hpp"
 
-#include "core/fail.hpp"
-#include "firesight/closer_look.hpp"
-#include "firesight/file.hpp"
-#include "firesight/http.hpp"
+#include "base/fail.hpp"
+#include "firesight/base/file.hpp"
+#include "firesight/detect/roi_refinement.hpp"
+#include "firesight/net/http.hpp"
 
 namespace firesight {
 namespace {

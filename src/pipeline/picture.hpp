@@ -1,8 +1,8 @@
 /// One picture, decoded for a detector and searched.
 #pragma once
 
-#include "core/ordered_pool.hpp"
-#include "firesight/image_io.hpp"
+#include "base/ordered_pool.hpp"
+#include "firesight/media/image_io.hpp"
 #include "firesight/pipeline.hpp"
 #include "pipeline/download.hpp"
 

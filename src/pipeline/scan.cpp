@@ -1,4 +1,4 @@
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 #include "pipeline/frame_jobs.hpp"
 
 namespace firesight {

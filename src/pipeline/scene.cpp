@@ -1,7 +1,8 @@
-#include "core/fail.hpp"
-#include "firesight/file.hpp"
-#include "firesight/image_io.hpp"
-#include "firesight/scene/pipeline.hpp"
+#include "firesight/pipeline/scene.hpp"
+
+#include "base/fail.hpp"
+#include "firesight/base/file.hpp"
+#include "firesight/media/image_io.hpp"
 #include "pipeline/sources.hpp"
 
 namespace firesight::scene {

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "firesight/file.hpp"
-#include "firesight/folder.hpp"
-#include "firesight/image_io.hpp"
-#include "firesight/output.hpp"
-#include "firesight/secrets.hpp"
-#include "firesight/video.hpp"
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "firesight/base/file.hpp"
+#include "firesight/base/folder.hpp"
+#include "firesight/base/output.hpp"
+#include "firesight/base/secrets.hpp"
+#include "firesight/media/image_io.hpp"
+#include "firesight/media/video.hpp"
 
 namespace firesight {
 namespace fs = std::filesystem;

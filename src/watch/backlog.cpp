@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 
 namespace firesight {
 namespace {

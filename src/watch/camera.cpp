@@ -1,8 +1,8 @@
 #include "firesight/watch/camera.hpp"
 
-#include "core/fail.hpp"
-#include "core/wait.hpp"
-#include "firesight/sequence.hpp"
+#include "base/fail.hpp"
+#include "base/wait.hpp"
+#include "firesight/data/sequence.hpp"
 
 namespace firesight {
 namespace {

@@ -1,7 +1,7 @@
 /// The cameras' part of the watcher's TOML file.
 #pragma once
 
-#include "firesight/watch_config.hpp"
+#include "firesight/watch/watch_config.hpp"
 #include "watch/config_table.hpp"
 
 namespace firesight {

@@ -1,4 +1,4 @@
-#include "firesight/file.hpp"
+#include "firesight/base/file.hpp"
 #include "watch/camera_config.hpp"
 
 namespace firesight {

@@ -6,8 +6,8 @@
 
 #include <set>
 
-#include "core/text.hpp"
-#include "firesight/url.hpp"
+#include "base/text.hpp"
+#include "firesight/base/url.hpp"
 #include "watch/config_text.hpp"
 
 namespace firesight {

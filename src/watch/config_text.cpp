@@ -2,10 +2,10 @@
 
 #include <cstdlib>
 
-#include "core/address.hpp"
-#include "core/text.hpp"
-#include "firesight/secrets.hpp"
-#include "firesight/url.hpp"
+#include "base/address.hpp"
+#include "base/text.hpp"
+#include "firesight/base/secrets.hpp"
+#include "firesight/base/url.hpp"
 
 namespace firesight {
 namespace {

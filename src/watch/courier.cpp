@@ -3,7 +3,7 @@
 #include <atomic>
 #include <thread>
 
-#include "firesight/secrets.hpp"
+#include "firesight/base/secrets.hpp"
 #include "watch/messages.hpp"
 
 namespace firesight {

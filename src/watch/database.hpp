@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 
 namespace firesight {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "firesight/secrets.hpp"
+#include "firesight/base/secrets.hpp"
 
 namespace firesight {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <atomic>
 
-#include "core/checksum.hpp"
-#include "core/json.hpp"
-#include "core/rounding.hpp"
-#include "core/wait.hpp"
+#include "base/checksum.hpp"
+#include "base/json.hpp"
+#include "base/rounding.hpp"
+#include "base/wait.hpp"
 
 namespace firesight {
 

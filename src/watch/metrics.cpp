@@ -1,5 +1,5 @@
 // Prometheus' text format, version 0.0.4.
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 #include "watch/status_text.hpp"
 
 namespace firesight {

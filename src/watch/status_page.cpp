@@ -4,8 +4,8 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "core/json.hpp"
-#include "core/wait.hpp"
+#include "base/json.hpp"
+#include "base/wait.hpp"
 #include "watch/health.hpp"
 #include "watch/messages.hpp"
 #include "watch/status_text.hpp"

@@ -3,8 +3,8 @@
 #include <arpa/inet.h>
 #include <httplib.h>
 
-#include "core/text.hpp"
-#include "firesight/url.hpp"
+#include "base/text.hpp"
+#include "firesight/base/url.hpp"
 #include "watch/status_text.hpp"
 
 namespace firesight {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "firesight/output.hpp"
-#include "firesight/secrets.hpp"
+#include "firesight/base/output.hpp"
+#include "firesight/base/secrets.hpp"
 #include "watch/store_file.hpp"
 
 namespace firesight {

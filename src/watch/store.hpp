@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
-#include "core/folder_lock.hpp"
-#include "core/wait.hpp"
+#include "base/folder_lock.hpp"
+#include "base/wait.hpp"
 #include "watch/backlog.hpp"
 
 namespace firesight {

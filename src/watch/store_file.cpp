@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "watch/messages.hpp"
 
 namespace firesight {

@@ -1,9 +1,9 @@
 #include "firesight/watcher.hpp"
 
-#include "core/ordered_pool.hpp"
-#include "core/wait.hpp"
+#include "base/ordered_pool.hpp"
+#include "base/wait.hpp"
+#include "watch/camera_worker.hpp"
 #include "watch/courier.hpp"
-#include "watch/station.hpp"
 #include "watch/status_server.hpp"
 
 namespace firesight {

@@ -4,7 +4,7 @@ find_package(doctest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 if(NOT FIRESIGHT_NN)
-  list(FILTER sources EXCLUDE REGEX "/((model|winograd)_test|nn/.*).cpp$")
+  list(FILTER sources EXCLUDE REGEX "/cpp/nn/")
 endif()
 add_executable(firesight_tests ${sources})
 target_include_directories(firesight_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)

@@ -1,8 +1,8 @@
 // The readers that walk what a library has parsed. An input's first byte chooses one.
 #include "firesight/evaluation.hpp"
-#include "firesight/replay.hpp"
+#include "firesight/events/replay.hpp"
 #include "firesight/scene/question.hpp"
-#include "firesight/watch_config.hpp"
+#include "firesight/watch/watch_config.hpp"
 #include "fuzz.hpp"
 
 using namespace firesight;

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "../cpp/scratch.hpp"
-#include "firesight/error.hpp"
+#include "firesight/base/error.hpp"
 
 /// Each target defines this.
 void fuzz(std::string_view input);

@@ -1,4 +1,4 @@
-#include "firesight/image_header.hpp"
+#include "firesight/base/image_header.hpp"
 
 #include "fuzz.hpp"
 

@@ -1,7 +1,7 @@
 // Each input is read as a YOLO label file and as a CSV table.
 #include <cmath>
 
-#include "firesight/dataset.hpp"
+#include "firesight/data/dataset.hpp"
 #include "fuzz.hpp"
 
 using namespace firesight;

@@ -1,9 +1,9 @@
 // Each input is read as a frame's name and as a URL, and then serves as a password.
 #include <cmath>
 
-#include "firesight/secrets.hpp"
-#include "firesight/sequence.hpp"
-#include "firesight/url.hpp"
+#include "firesight/base/secrets.hpp"
+#include "firesight/base/url.hpp"
+#include "firesight/data/sequence.hpp"
 #include "fuzz.hpp"
 
 using namespace firesight;

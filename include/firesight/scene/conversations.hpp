@@ -1,7 +1,7 @@
 /// Question sets as conversations for supervised fine-tuning.
 #pragma once
 
-#include "firesight/progress.hpp"
+#include "firesight/base/progress.hpp"
 #include "firesight/scene/question.hpp"
 
 namespace firesight::scene {

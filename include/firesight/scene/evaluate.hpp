@@ -7,8 +7,8 @@
 #include <optional>
 #include <utility>
 
-#include "firesight/language_model.hpp"
-#include "firesight/progress.hpp"
+#include "firesight/base/language_model.hpp"
+#include "firesight/base/progress.hpp"
 #include "firesight/report.hpp"
 #include "firesight/scene/question.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "firesight/language_model.hpp"
-#include "firesight/progress.hpp"
+#include "firesight/base/language_model.hpp"
+#include "firesight/base/progress.hpp"
 #include "firesight/scene/question.hpp"
 
 namespace firesight::scene {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "firesight/base/progress.hpp"
 #include "firesight/kernel_sum.hpp"
-#include "firesight/progress.hpp"
 
 namespace firesight::scene {
 

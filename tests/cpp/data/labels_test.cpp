@@ -3,13 +3,13 @@
 
 #include <fstream>
 
-#include "core/digest.hpp"
+#include "base/digest.hpp"
+#include "firesight/base/error.hpp"
 #include "firesight/configuration.hpp"
-#include "firesight/dataset_check.hpp"
+#include "firesight/data/dataset_check.hpp"
+#include "firesight/data/splits.hpp"
 #include "firesight/detection_times.hpp"
-#include "firesight/error.hpp"
 #include "firesight/report.hpp"
-#include "firesight/splits.hpp"
 #include "scratch.hpp"
 
 using namespace firesight;

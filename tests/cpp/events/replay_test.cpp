@@ -1,4 +1,4 @@
-#include "firesight/replay.hpp"
+#include "firesight/events/replay.hpp"
 
 #include <doctest/doctest.h>
 

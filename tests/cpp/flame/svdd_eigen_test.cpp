@@ -2,7 +2,7 @@
 
 #include <Eigen/Core>
 
-#include "firesight/error.hpp"
+#include "firesight/base/error.hpp"
 #include "firesight/svdd.hpp"
 
 namespace firesight {

@@ -1,4 +1,4 @@
-#include "firesight/http.hpp"
+#include "firesight/net/http.hpp"
 
 #include <doctest/doctest.h>
 #include <httplib.h>

@@ -6,7 +6,7 @@
 #include <list>
 #include <thread>
 
-#include "firesight/login.hpp"
+#include "firesight/base/login.hpp"
 
 using namespace firesight;
 

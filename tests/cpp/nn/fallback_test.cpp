@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "nn/box_agreement.hpp"
-#include "nn/device_choice.hpp"
+#include "nn/infer/box_agreement.hpp"
+#include "nn/kernels/device_choice.hpp"
 
 namespace firesight {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "firesight/file.hpp"
+#include "firesight/base/file.hpp"
 #include "scratch.hpp"
 
 using namespace firesight;

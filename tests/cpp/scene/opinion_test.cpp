@@ -3,8 +3,8 @@
 
 #include <thread>
 
-#include "firesight/chat.hpp"
-#include "firesight/error.hpp"
+#include "firesight/base/error.hpp"
+#include "firesight/net/chat.hpp"
 
 namespace firesight {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "firesight/secrets.hpp"
-#include "firesight/watch_config.hpp"
+#include "firesight/base/secrets.hpp"
+#include "firesight/watch/watch_config.hpp"
 #include "scratch.hpp"
 
 using namespace firesight;

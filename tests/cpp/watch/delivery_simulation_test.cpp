@@ -2,7 +2,7 @@
 // receivers and jumps of the clock, mixed by a seed.
 #include <random>
 
-#include "firesight/cameras.hpp"
+#include "firesight/pipeline/cameras.hpp"
 #include "watch/rig.hpp"
 
 using namespace firesight;

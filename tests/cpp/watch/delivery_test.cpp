@@ -1,5 +1,5 @@
 // The rules of delivery and of the store, one by one.
-#include "firesight/cameras.hpp"
+#include "firesight/pipeline/cameras.hpp"
 #include "watch/rig.hpp"
 
 using namespace firesight;

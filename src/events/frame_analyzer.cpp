@@ -1,0 +1,96 @@
+#include "firesight/events/frame_analyzer.hpp"
+
+#include "events/frame_clock.hpp"
+#include "events/freeze_detector.hpp"
+#include "events/reference_frames.hpp"
+#include "events/view_set.hpp"
+#include "firesight/detect/roi_refinement.hpp"
+
+namespace firesight {
+
+const std::vector<std::string>& sight_names() {
+  static const std::vector<std::string> names{"day", "night", "obscured", "repeat", "frozen"};
+  return names;
+}
+
+Frame Frame::of(const Image& image, double time) {
+  return {time, [image](const auto&) { return Pixels{image, image.size()}; }};
+}
+
+struct Lookout::State {
+  const Detector& detector;
+  DetectOptions options;
+  ViewSet views;
+  FreezeDetector freezes{};
+  /// By view, width and height, as a reference must have its frame's size.
+  std::map<std::array<int, 3>, ReferenceFrames<Frame>> references{};
+  std::optional<Frame> used{};
+  std::optional<double> time{};
+  double clock = 0, gap = 0;
+
+  [[nodiscard]] Frame::Pixels decode(const Frame& frame) const {
+    try {
+      return frame.decode(
+          [&](Size full) { return options.tile > 0 ? full : size_with_reference(detector, full); });
+    } catch (const Error& error) {
+      throw UndecodableError(error.what());
+    }
+  }
+
+  /// The references of views that have not come round for a while go, which bounds their memory.
+  ReferenceFrames<Frame>& references_for(const Sighting& sighting) {
+    for (auto each = references.begin(); each != references.end();) {
+      const bool kept = each->second.reference(clock) && references.size() <= 2 * kMaxViews;
+      each = kept ? std::next(each) : references.erase(each);
+    }
+    return references[{sighting.view, sighting.size.width, sighting.size.height}];
+  }
+};
+
+Lookout::Lookout(const Detector& detector, DetectOptions options, const ViewOptions& views)
+    : state_(std::make_unique<State>(
+          State{detector, std::move(options), {views.pictures, views.aim, views.saved}})) {
+  state_->options.check();
+}
+
+Lookout::~Lookout() = default;
+
+const std::optional<Frame>& Lookout::reference() const { return state_->used; }
+
+std::string Lookout::save() const { return state_->views.save(); }
+
+Sighting Lookout::look(const Frame& frame) {
+  State& state = *state_;
+  const Frame::Pixels pixels = state.decode(frame);
+  pixels.image.view().check();
+  state.gap = seconds_between(std::exchange(state.time, frame.time), frame.time, state.gap);
+  state.clock += state.gap;
+
+  Sighting result{.time = frame.time, .size = pixels.full_size, .detections{}};
+  result.history = frame.history;
+  const FrameSummary summary(pixels.image, pixels.full_size);
+  state.views.judge(summary, state.clock, result);
+  const std::optional<ChangedBlocks> held = state.freezes.compare(summary);
+  if (held && !held->any()) {
+    result.sight = Sight::kRepeat;
+  } else {
+    ReferenceFrames<Frame>& references = state.references_for(result);
+    DetectOptions options = state.options;
+    Image reference;
+    state.used = references.reference(state.clock);
+    if (state.used) options.reference = reference = state.decode(*state.used).image;
+    result.detections =
+        rescale(state.detector.detect(pixels.image, options), pixels.image.size(), result.size);
+    if (result.sight != Sight::kObscured) references.add(state.clock, frame);
+  }
+  if (held && held->any()) {
+    result.sight = Sight::kFrozen;
+    std::erase_if(result.detections, [&](const Detection& found) {
+      return !changed_under(*held, found.box, result.size);
+    });
+  }
+  state.freezes.add(summary, held.has_value());
+  return result;
+}
+
+}  // namespace firesight

@@ -1,0 +1,118 @@
+#include "nn/train/sample_source.hpp"
+
+#include "firesight/detect/change.hpp"
+
+namespace firesight {
+namespace {
+
+/// A share of 0 draws nothing, so that an option that is off leaves the other draws as they are.
+bool happens(double share, Random& random) { return share > 0 && random.chance(share); }
+
+}  // namespace
+
+Scenes::Scenes(const std::vector<Dataset>& sets, const TrainOptions& options,
+               const ImageLoader& load_image, std::vector<FalseAlarm> false_alarms)
+    : sets_(sets),
+      augment_(options.augment),
+      load_image_(load_image),
+      earlier_(sets),
+      false_alarms_(std::move(false_alarms)) {
+  const std::vector<double>& weights = options.dataset_weights;
+  double total = 0;
+  for (size_t i = 0; i < sets.size(); ++i) {
+    if (!sets[i].images.empty()) {
+      total += weights.empty() ? static_cast<double>(sets[i].num_images()) : weights.at(i);
+    }
+    cumulative_weights_.push_back(total);
+    for (const LabelledImage& image : sets[i].images) {
+      if (image.annotations.empty()) empty_images_.push_back({&sets[i], &image});
+      if (image.annotations.empty() || augment_.transplants == 0) continue;
+      const std::span frames = earlier_.before(image);
+      const auto clear = std::find_if(frames.rbegin(), frames.rend(), [](const ImageInSet& frame) {
+        return frame.image->annotations.empty();
+      });
+      if (clear != frames.rend()) real_plumes_.emplace_back(ImageInSet{&sets[i], &image}, *clear);
+    }
+  }
+}
+
+ImageInSet Scenes::draw(Random& random, bool paired) const {
+  constexpr double kKeepPhoto = 0.15;
+  for (;;) {
+    const double point = random.uniform(0, cumulative_weights_.back());
+    const auto set = std::ranges::upper_bound(cumulative_weights_, point);
+    const Dataset& data = sets_.at(set - cumulative_weights_.begin());
+    const LabelledImage& image = random.pick(data.images);
+    if (!paired || !earlier_.before(image).empty() || random.chance(kKeepPhoto))
+      return {&data, &image};
+  }
+}
+
+Image Scenes::load(ImageInSet source) const {
+  return load_labelled_image(*source.data, *source.image, load_image_);
+}
+
+Image Scenes::earlier_frame(const Scene& scene, ImageInSet source, Random& random) const {
+  constexpr size_t kRecent = 12;
+  std::span frames = earlier_.before(*source.image);
+  if (frames.empty()) {
+    Box moving = scene.objects.empty() ? Box{} : scene.objects.front().box;
+    for (const Detection& object : scene.objects) moving = hull(moving, object.box);
+    return drifted(scene.image, moving, random);
+  }
+  if (random.chance(0.7)) frames = frames.last(std::min(kRecent, frames.size()));
+  return load(frames[random.below(frames.size())]);
+}
+
+std::optional<Box> Scenes::transplant(Stage& stage, Random& random) const {
+  const auto& [burning, clear] = random.pick(real_plumes_);
+  const Box box = random.pick(burning.image->annotations).box.corners();
+  const Image frame = load(burning);
+  const Image before = load(clear);
+  return add_plume(stage, random, RealPlume{frame, before, box});
+}
+
+Scene Scenes::plain(ImageInSet source) const {
+  Scene scene{load(source), {}, {}, source.image->file_name};
+  for (const Annotation& label : source.image->annotations) {
+    scene.objects.push_back(
+        {intersection(label.box.corners(), scene.image.size().bounds()), 1, label.label});
+  }
+  return scene;
+}
+
+Scene Scenes::next(bool paired, Random& random) const {
+  if (false_alarms_.empty() || !happens(augment_.mining, random))
+    return stage(draw(random, paired), paired, random);
+  const FalseAlarm& alarm = random.pick(false_alarms_);
+  Scene scene = stage(alarm.source, paired, random);
+  scene.decoy = alarm.box;
+  return scene;
+}
+
+Scene Scenes::stage(ImageInSet source, bool paired, Random& random) const {
+  Scene scene = plain(source);
+  const bool paints = augment_.weather + augment_.plumes + augment_.transplants > 0;
+  Stage stage{paints ? Image(scene.image.view()) : scene.image};  // a loader may share its pixels
+  if (paired) stage.earlier = Image(earlier_frame(scene, source, random).view());
+  if (paired && stage.earlier->size() != stage.frame.size()) stage.earlier.reset();
+
+  if (happens(augment_.weather, random)) change_light(stage, random);
+  if (scene.objects.empty()) {
+    if (happens(augment_.weather, random)) add_weather(stage, random);
+    // A fixed camera's frame has ground for a fire to start on, which a photograph may lack.
+    const auto keep = [&](const std::optional<Box>& box) {
+      if (box && box->area() > 0) scene.objects.push_back({*box, 1, 0});
+    };
+    if (paints && !earlier_.before(*source.image).empty()) {
+      if (happens(augment_.plumes, random)) keep(add_plume(stage, random));
+      if (!real_plumes_.empty() && happens(augment_.transplants, random))
+        keep(transplant(stage, random));
+    }
+  }
+  scene.image = stage.frame;
+  if (stage.earlier) scene.change = change_between(stage.frame, *stage.earlier);
+  return scene;
+}
+
+}  // namespace firesight

@@ -1,0 +1,50 @@
+/// Draws the whole frames that training samples are cut from: real ones, with what the options
+/// paint on them, and with what changed since an earlier frame.
+#pragma once
+
+#include "firesight/data/sequence.hpp"
+#include "nn/augment/painting.hpp"
+#include "nn/train/mining.hpp"
+#include "nn/train/training_data.hpp"
+
+namespace firesight {
+
+struct Scene {
+  Image image;
+  std::optional<Image> change;
+  Detections objects;
+  std::string source;
+  std::optional<Box> decoy{};  ///< What has been taken for smoke in it.
+};
+
+class Scenes {
+ public:
+  /// The arguments must outlive it.
+  Scenes(const std::vector<Dataset>& sets, const TrainOptions& options,
+         const ImageLoader& load_image, std::vector<FalseAlarm> false_alarms);
+
+  /// By the sets' weights. With `paired`, images that have earlier frames come more often.
+  [[nodiscard]] ImageInSet draw(Random& random, bool paired = false) const;
+  [[nodiscard]] Scene plain(ImageInSet source) const;
+  /// One that `draw` gives, or one with a false alarm, with all that the options add.
+  [[nodiscard]] Scene next(bool paired, Random& random) const;
+  [[nodiscard]] Image load(ImageInSet source) const;
+  [[nodiscard]] const std::vector<ImageInSet>& empty_images() const { return empty_images_; }
+
+ private:
+  [[nodiscard]] Scene stage(ImageInSet source, bool paired, Random& random) const;
+  [[nodiscard]] Image earlier_frame(const Scene& scene, ImageInSet source, Random& random) const;
+  [[nodiscard]] std::optional<Box> transplant(Stage& stage, Random& random) const;
+
+  const std::vector<Dataset>& sets_;
+  const AugmentOptions& augment_;
+  const ImageLoader& load_image_;
+  EarlierFrames earlier_;
+  std::vector<FalseAlarm> false_alarms_;
+  std::vector<double> cumulative_weights_;
+  std::vector<ImageInSet> empty_images_;
+  /// Frames with boxes, each with the last one before it that has none.
+  std::vector<std::pair<ImageInSet, ImageInSet>> real_plumes_;
+};
+
+}  // namespace firesight
