@@ -63,7 +63,7 @@ Work scan(const Path& in, const std::string& model) {
 
 Work camera(const Path& in, const std::string& /*unused*/) {
   return [=, detector = fs::load_detector()](const Path&) {
-    return number(fs::record(*detector, in).sightings.size());
+    return number(fs::record(*detector, in).observations.size());
   };
 }
 

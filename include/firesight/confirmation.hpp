@@ -22,6 +22,8 @@
 
 namespace firesight {
 
+using Sighting = Observation;
+
 /// Seconds between frames. A longer gap is a break, unless the camera's gaps are all that long.
 inline constexpr double kLongestGap = 600;
 
@@ -72,7 +74,7 @@ struct Event {
   double announced = 0, unseen_seconds = 0;
   float level_score = 0, level_area = 0;  ///< As high as it has risen; a share of the frame.
   double level_seconds = 0;               ///< Of daylight viewing since it last rose.
-  int view = 0;                           ///< These three are as in Sighting, at its start.
+  int view = 0;                           ///< These three are as in Observation, at its start.
   std::string view_name{};
   bool history = false;
 };
@@ -101,7 +103,7 @@ class FIRESIGHT_API Confirmer {
   /// Takes the camera's next frame. A repeat adds no evidence. Unless the camera is `aimed` as its
   /// heading says, an event that starts gets no bearing. An event that began in history ends at the
   /// first frame that is none, so that a fire that still burns starts anew as news.
-  std::vector<EventChange> add(const Sighting& sighting, bool aimed = true);
+  std::vector<EventChange> add(const Observation& observation, bool aimed = true);
 
   [[nodiscard]] const std::vector<Event>& open_events() const { return events_; }
   [[nodiscard]] const std::vector<MaskCount>& suppressed() const { return suppressed_; }
@@ -114,7 +116,7 @@ class FIRESIGHT_API Confirmer {
   struct Track {
     Event event;
     double evidence = 0;
-    int sightings = 0;
+    int observations = 0;
     bool seen = false;  ///< In this frame.
   };
 
@@ -128,18 +130,19 @@ class FIRESIGHT_API Confirmer {
     bool suspects = false;
   };
 
-  Stream& stream_of(const Sighting& sighting);
+  Stream& stream_of(const Observation& observation);
   /// The masks and heading that hold in a frame, and the place of its first mask's count.
-  [[nodiscard]] std::pair<CameraView, size_t> settings_for(const Sighting& sighting) const;
-  [[nodiscard]] Detections unmasked(const Sighting& sighting);
+  [[nodiscard]] std::pair<CameraView, size_t> settings_for(const Observation& observation) const;
+  [[nodiscard]] Detections unmasked(const Observation& observation);
   /// Gives the seconds that this frame's evidence stands for.
-  double pass_time(Stream& stream, const Sighting& sighting);
-  [[nodiscard]] bool takes(const Event& event, const Sighting& sighting,
+  double pass_time(Stream& stream, const Observation& observation);
+  [[nodiscard]] bool takes(const Event& event, const Observation& observation,
                            const Detection& found) const;
   [[nodiscard]] bool has_lapsed(const Event& event, double now) const;
-  void follow(Stream& stream, const Detection& found, const Sighting& sighting, double seconds);
+  void follow(Stream& stream, const Detection& found, const Observation& observation,
+              double seconds);
   void end_events(const std::function<bool(const Event&)>& over, std::vector<EventChange>& changes);
-  void start_event(const Track& track, const Sighting& sighting, bool aimed,
+  void start_event(const Track& track, const Observation& observation, bool aimed,
                    std::vector<EventChange>& changes);
   [[nodiscard]] bool confirmed(const Track& track) const;
 

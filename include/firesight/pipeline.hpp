@@ -102,7 +102,8 @@ FIRESIGHT_API void write_collage(const Dataset& data, const LabelledImage& image
 
 struct ExtractOptions {
   double every_seconds = 1;  ///< At most one frame in this time.
-  /// A frame is a repeat unless it differs by this much from the last one written (Look::change).
+  /// A frame is a repeat unless it differs by this much from the last one written
+  /// (PerceptualHash::change).
   double min_change = 8;
 };
 

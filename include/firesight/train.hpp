@@ -39,7 +39,7 @@ struct AugmentOptions {
 
 /// The processes that train one model together, each on its share of every batch. The result is
 /// that of one process, but for rounding. Rank 0 alone validates and uses the folder.
-struct Team {
+struct ProcessGroup {
   int rank = 0;
   int size = 1;
   /// Replaces a DLPack tensor's values with their sum over all processes, and calls its deleter.
@@ -82,7 +82,7 @@ struct FIRESIGHT_API TrainOptions {
   /// "auto" (bf16 where the hardware has it), "bf16" or "fp32". Weights are always fp32.
   std::string precision = "auto";
   int threads = 0;  ///< 0: as many as LibTorch would use.
-  Team team{};
+  ProcessGroup team{};
   /// The share of `start`'s weights in those that are validated and become the best model, so that
   /// fine-tuning forgets less.
   double keep = 0;

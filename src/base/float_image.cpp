@@ -22,8 +22,8 @@ struct Between {
 
 }  // namespace
 
-Field brightness(const ImageView& image) {
-  Field field(image.size.height, image.size.width);
+FloatImage brightness(const ImageView& image) {
+  FloatImage field(image.size.height, image.size.width);
   for (int y = 0; y < image.size.height; ++y) {
     const uint8_t* pixel = image.row(y);
     for (Index x = 0; x < field.cols(); ++x, pixel += 3) {
@@ -33,10 +33,10 @@ Field brightness(const ImageView& image) {
   return field;
 }
 
-Field halved(const Field& field) {
+FloatImage halved(const FloatImage& field) {
   const Index down = field.rows() > 1 ? 1 : 0;
   const Index across = field.cols() > 1 ? 1 : 0;
-  Field half(field.rows() >> down, field.cols() >> across);
+  FloatImage half(field.rows() >> down, field.cols() >> across);
   for (Index y = 0; y < half.rows(); ++y) {
     const float* upper = &field(2 * y, 0);
     const float* lower = &field(2 * y + down, 0);
@@ -48,21 +48,21 @@ Field halved(const Field& field) {
   return half;
 }
 
-Field resized(const Field& field, Size size) {
+FloatImage resized(const FloatImage& field, Size size) {
   if (field.cols() > Index{2} * size.width && field.rows() > Index{2} * size.height) {
     return resized(halved(field), size);
   }
   std::vector<Between> columns;
   columns.reserve(size.width);
   for (Index x = 0; x < size.width; ++x) columns.emplace_back(x, size.width, field.cols());
-  Field wide(field.rows(), size.width);
+  FloatImage wide(field.rows(), size.width);
   for (Index y = 0; y < field.rows(); ++y) {
     for (Index x = 0; x < size.width; ++x) {
       const auto [low, high, share] = columns[x];
       wide(y, x) = field(y, low) + (field(y, high) - field(y, low)) * share;
     }
   }
-  Field result(size.height, size.width);
+  FloatImage result(size.height, size.width);
   for (Index y = 0; y < size.height; ++y) {
     const auto [low, high, share] = Between(y, size.height, field.rows());
     result.row(y) = wide.row(low) * (1 - share) + wide.row(high) * share;
@@ -70,13 +70,13 @@ Field resized(const Field& field, Size size) {
   return result;
 }
 
-Field cell_means(const Field& field, Size grid) {
+FloatImage cell_means(const FloatImage& field, Size grid) {
   const auto part = [](Index index, Index parts, Index length) {
     const Index first = index * length / parts;
     return std::pair(first, std::max<Index>(1, (index + 1) * length / parts - first));
   };
-  Field means(grid.height, grid.width);
-  Field columns(1, field.cols());
+  FloatImage means(grid.height, grid.width);
+  FloatImage columns(1, field.cols());
   for (Index y = 0; y < grid.height; ++y) {
     const auto [top, rows] = part(y, grid.height, field.rows());
     columns.setZero();
@@ -89,10 +89,10 @@ Field cell_means(const Field& field, Size grid) {
   return means;
 }
 
-Field blurred(const Field& field) {
+FloatImage blurred(const FloatImage& field) {
   const Index rows = field.rows();
   const Index inner = field.cols() - 2;
-  Field result(rows, field.cols());
+  FloatImage result(rows, field.cols());
   for (Index y = 0; y < rows; ++y) {
     result.row(y) = (field.row(std::max<Index>(y - 1, 0)) + 2 * field.row(y) +
                      field.row(std::min(y + 1, rows - 1))) /
@@ -106,13 +106,13 @@ Field blurred(const Field& field) {
   return result;
 }
 
-Field fine_detail(const Field& grey) {
-  const Field fine = grey - blurred(grey);
+FloatImage fine_detail(const FloatImage& grey) {
+  const FloatImage fine = grey - blurred(grey);
   return fine / (fine.abs() + 2);
 }
 
 // Down the rows a running sum vectorises. Along a row, windows are doubled instead.
-Field box_mean(const Field& field, int radius) {
+FloatImage box_mean(const FloatImage& field, int radius) {
   using Row = Eigen::Array<float, 1, Eigen::Dynamic>;
   const Index rows = field.rows();
   const Index columns = field.cols();
@@ -124,7 +124,7 @@ Field box_mean(const Field& field, int radius) {
   Row running = Row::Zero(columns + window - 1);
   auto middle = running.segment(radius, columns);
   for (Index y = 0; y < std::min<Index>(radius, rows); ++y) middle += field.row(y);
-  Field result(rows, columns);
+  FloatImage result(rows, columns);
   Row doubled(running.size());
   for (Index y = 0; y < rows; ++y) {
     if (y + radius < rows) middle += field.row(y + radius);
@@ -144,14 +144,14 @@ Field box_mean(const Field& field, int radius) {
   return result;
 }
 
-Field ramp(const Field& field, double low, double high) {
-  const Field share =
+FloatImage ramp(const FloatImage& field, double low, double high) {
+  const FloatImage share =
       ((field - static_cast<float>(low)) / static_cast<float>(high - low)).max(0.F).min(1.F);
   return share.square() * (3 - 2 * share);
 }
 
-Field noise(Size size, Size cells, double roughness, Random& random) {
-  Field sum = Field::Zero(cells.height, cells.width);
+FloatImage noise(Size size, Size cells, double roughness, Random& random) {
+  FloatImage sum = FloatImage::Zero(cells.height, cells.width);
   for (double strength = 1;; strength *= roughness) {
     for (float& value : sum.reshaped()) {
       value += static_cast<float>(random.uniform(-strength, strength));

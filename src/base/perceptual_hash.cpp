@@ -32,7 +32,7 @@ std::pair<int64_t, int64_t> part(int64_t index, int64_t parts, int64_t length) {
 
 }  // namespace
 
-Look::Look(const ImageView& image) {
+PerceptualHash::PerceptualHash(const ImageView& image) {
   image.check();
   std::vector<uint32_t> columns(size_t{3} * image.size.width);
   for (int64_t row = 0; row < kSide; ++row) {
@@ -55,7 +55,7 @@ Look::Look(const ImageView& image) {
   for (int bit = 0; bit < kWaves * kWaves; ++bit) hash_->set(bit, strengths(bit) > 0);
 }
 
-float Look::change(const Look& other) const {
+float PerceptualHash::change(const PerceptualHash& other) const {
   return std::transform_reduce(patches_.begin(), patches_.end(), other.patches_.begin(), 0.F,
                                std::ranges::max, [](float a, float b) { return std::abs(a - b); });
 }

@@ -42,7 +42,7 @@ Opened open(const Dataset& data, const LabelledImage& image, const ImageLoader& 
   try {
     const Image pixels = image.parts.empty() ? load_image(data.path_of(image))
                                              : load_labelled_image(data, image, load_image);
-    Opened opened{Look(pixels).hash(), pixels.size(), {}};
+    Opened opened{PerceptualHash(pixels).hash(), pixels.size(), {}};
     if (image.size != Size{} && image.size != opened.size) {
       opened.problem =
           problem("wrong size",
@@ -104,7 +104,9 @@ SetSummary summarise(const Set& set) {
   return summary;
 }
 
-bool same_view(const Hash& a, const Hash& b) { return (a ^ b).count() <= Look::kSameView; }
+bool same_view(const Hash& a, const Hash& b) {
+  return (a ^ b).count() <= PerceptualHash::kSameView;
+}
 
 /// Only hashes that agree on one of their 16 diagonals are compared, which keeps the search near
 /// linear. That finds every pair within 15 bits, and nine in ten of those 31 apart.

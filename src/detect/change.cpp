@@ -39,13 +39,13 @@ Sums block_sums(const ImageView& image) {
 }
 
 struct Level {
-  Field detail;
+  FloatImage detail;
   float pixels;  ///< Of the frame, along a cell.
 };
 
 /// Coarsest first.
 std::vector<Level> pyramid(const Sums& sums) {
-  Field grey(sums.rows(), sums.cols() / 3);
+  FloatImage grey(sums.rows(), sums.cols() / 3);
   for (Index i = 0; i < grey.size(); ++i) {
     grey(i) = static_cast<float>(sums(3 * i + 1)) / 4;  // green is the least noisy
   }
@@ -58,11 +58,11 @@ std::vector<Level> pyramid(const Sums& sums) {
 }
 
 /// The mean product of the parts that overlap.
-float agreement(const Field& now, const Field& before, Index dx, Index dy) {
+float agreement(const FloatImage& now, const FloatImage& before, Index dx, Index dy) {
   const Index rows = now.rows() - std::abs(dy);
   const Index columns = now.cols() - std::abs(dx);
   if (2 * rows <= now.rows() || 2 * columns <= now.cols()) return -1;
-  const auto part = [&](const Field& field, Index x, Index y) {
+  const auto part = [&](const FloatImage& field, Index x, Index y) {
     return field.block(std::max<Index>(y, 0), std::max<Index>(x, 0), rows, columns);
   };
   return (part(now, -dx, -dy) * part(before, dx, dy)).mean();

@@ -15,9 +15,9 @@ constexpr int kCell = 4;  // pixels of the frame along a cell of the map of spot
 
 /// A small plume is a lone blob of change. Clouds, trees and water change all around.
 std::vector<Tile> spots(const ImageView& change, Size frame) {
-  const Field rise = halved(brightness(change)) - kNoChange;
-  const Field surround = box_mean(rise, 5);
-  Field strength =
+  const FloatImage rise = halved(brightness(change)) - kNoChange;
+  const FloatImage surround = box_mean(rise, 5);
+  FloatImage strength =
       (blurred(rise) - surround).abs() / (box_mean((rise - surround).abs(), 12) + 0.7F);
   std::vector<Tile> windows;
   for (int i = 0; i < kAcross * kDown; ++i) {
@@ -60,8 +60,8 @@ Size size_with_reference(const Detector& detector, Size frame) {
   return 3 * frame.width <= 8 * input.width ? frame : Size{2 * input.width, 2 * input.height};
 }
 
-Detections with_closer_look(Detections known, const ImageView& frame, const ImageView& change,
-                            const ChangeSearch& search) {
+Detections refine_regions(Detections known, const ImageView& frame, const ImageView& change,
+                          const ChangeSearch& search) {
   if (std::min(frame.size.width, frame.size.height) < kWindow) return known;
   const std::vector<Tile> windows = spots(change, frame.size);
   for (Detection found : search(mosaic(frame, windows, 1), mosaic(change, windows, 2))) {

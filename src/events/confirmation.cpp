@@ -66,8 +66,8 @@ void note_level(Event& event, const Detection& found) {
   event.level_seconds = 0;
 }
 
-bool lies_at(const Event& event, const Sighting& sighting, const Box& box) {
-  return event.view == sighting.view && touches(event.extent, box, event.size);
+bool lies_at(const Event& event, const Observation& observation, const Box& box) {
+  return event.view == observation.view && touches(event.extent, box, event.size);
 }
 
 /// The foot of its first box is still at the foot of its latest.
@@ -147,43 +147,44 @@ bool Confirmer::tracking() const {
   return std::ranges::any_of(streams_, [](const Stream& each) { return !each.tracks.empty(); });
 }
 
-Confirmer::Stream& Confirmer::stream_of(const Sighting& sighting) {
+Confirmer::Stream& Confirmer::stream_of(const Observation& observation) {
   // Tracks go when a caller that tells no views apart says that the camera moved, and when their
   // view does not come round again.
   for (Stream& each : streams_) {
-    const bool left = sighting.moved && &each == &streams_.back() && each.view == sighting.view;
-    const bool other = each.view != sighting.view || each.size != sighting.size;
-    const bool stale = other && std::abs(sighting.time - each.time.value_or(0)) > kStaleTrack;
+    const bool left =
+        observation.moved && &each == &streams_.back() && each.view == observation.view;
+    const bool other = each.view != observation.view || each.size != observation.size;
+    const bool stale = other && std::abs(observation.time - each.time.value_or(0)) > kStaleTrack;
     if (!left && !stale) continue;
     each.tracks.clear();
     each.suspects = false;
   }
   auto stream = std::ranges::find_if(streams_, [&](const Stream& each) {
-    return each.view == sighting.view && each.size == sighting.size;
+    return each.view == observation.view && each.size == observation.size;
   });
   if (stream == streams_.end()) {
     if (streams_.size() == 2 * kMaxViews) streams_.erase(streams_.begin());
-    return streams_.emplace_back(Stream{sighting.view, sighting.size});
+    return streams_.emplace_back(Stream{observation.view, observation.size});
   }
   std::rotate(stream, stream + 1, streams_.end());
   return streams_.back();
 }
 
-std::pair<CameraView, size_t> Confirmer::settings_for(const Sighting& sighting) const {
+std::pair<CameraView, size_t> Confirmer::settings_for(const Observation& observation) const {
   size_t masks = 0;
   for (const CameraView& view : options_.views) {
-    if (view.name == sighting.view_name) return {view, masks};
+    if (view.name == observation.view_name) return {view, masks};
     masks += view.masks.size();
   }
-  return {sighting.home ? home_view(options_) : CameraView{}, 0};
+  return {observation.home ? home_view(options_) : CameraView{}, 0};
 }
 
-Detections Confirmer::unmasked(const Sighting& sighting) {
-  const auto [view, first_mask] = settings_for(sighting);
+Detections Confirmer::unmasked(const Observation& observation) {
+  const auto [view, first_mask] = settings_for(observation);
   Detections kept;
-  for (const Detection& found : sighting.detections) {
+  for (const Detection& found : observation.detections) {
     if (!(found.score >= least_score() && found.box.area() > 0)) continue;
-    const Box box = rescale(found.box, sighting.size, {1, 1});
+    const Box box = rescale(found.box, observation.size, {1, 1});
     const auto mask = std::ranges::find_if(view.masks, [&](const CameraMask& each) {
       return intersection(each.box, box).area() >= kMasked * box.area();
     });
@@ -192,7 +193,7 @@ Detections Confirmer::unmasked(const Sighting& sighting) {
     } else if (found.score >= threshold_) {
       MaskCount& count = suppressed_[first_mask + (mask - view.masks.begin())];
       ++count.boxes;
-      count.last_time = sighting.time;
+      count.last_time = observation.time;
     }
   }
   sort_by_score(kept);
@@ -200,19 +201,19 @@ Detections Confirmer::unmasked(const Sighting& sighting) {
   return kept;
 }
 
-double Confirmer::pass_time(Stream& stream, const Sighting& sighting) {
+double Confirmer::pass_time(Stream& stream, const Observation& observation) {
   const double last_gap = stream.gap;
   const double gap = stream.gap =
-      seconds_between(std::exchange(stream.time, sighting.time), sighting.time, last_gap);
+      seconds_between(std::exchange(stream.time, observation.time), observation.time, last_gap);
   const double viewed = gap <= kLongestGap ? gap : last_gap > kLongestGap ? kLongestGap : 0;
   // One frame says little about a long gap before it.
   const double seconds = std::min(gap, options_.confirm_seconds);
   for (Event& event : events_) {
-    if (event.view != sighting.view) continue;
-    resize(event, sighting.size);
+    if (event.view != observation.view) continue;
+    resize(event, observation.size);
     event.extent = towards(event.extent, hull(event.origin, event.latest.box),
                            -std::expm1(-seconds / kExtentSeconds));
-    if (sighting.sight != Sight::kDay) continue;
+    if (observation.visibility != Visibility::kDay) continue;
     event.unseen_seconds += viewed;
     if (event.level_score > 0) event.level_seconds += viewed;  // 0.3.0 stored no level
   }
@@ -225,50 +226,51 @@ bool Confirmer::has_lapsed(const Event& event, double now) const {
 }
 
 /// Whether a box is more of the same.
-bool Confirmer::takes(const Event& event, const Sighting& sighting, const Detection& found) const {
+bool Confirmer::takes(const Event& event, const Observation& observation,
+                      const Detection& found) const {
   const bool outgrown = found.score >= kOutgrownScore * event.level_score ||
                         share_of(found.box, event.size) >= kOutgrownArea * event.level_area;
-  return lies_at(event, sighting, found.box) && !(is_settled(event) && outgrown) &&
-         !has_lapsed(event, sighting.time);
+  return lies_at(event, observation, found.box) && !(is_settled(event) && outgrown) &&
+         !has_lapsed(event, observation.time);
 }
 
-void Confirmer::follow(Stream& stream, const Detection& found, const Sighting& sighting,
+void Confirmer::follow(Stream& stream, const Detection& found, const Observation& observation,
                        double seconds) {
   const auto event = std::ranges::find_if(
-      events_, [&](const Event& open) { return takes(open, sighting, found); });
+      events_, [&](const Event& open) { return takes(open, observation, found); });
   if (event != events_.end()) {
     note_level(*event, found);
-    if (event->last_seen != sighting.time) see(*event, found, sighting.time);
+    if (event->last_seen != observation.time) see(*event, found, observation.time);
     event->unseen_seconds = 0;
     if (found.score >= threshold_) event->extent = hull(event->extent, found.box);
     return;
   }
   // An event that is being outgrown is still seen, and does not end before it is replaced.
   for (Event& open : events_) {
-    if (lies_at(open, sighting, found.box) && !has_lapsed(open, sighting.time))
+    if (lies_at(open, observation, found.box) && !has_lapsed(open, observation.time))
       open.unseen_seconds = 0;
   }
   stream.suspects |= found.score >= threshold_;
   auto track = std::ranges::find_if(stream.tracks, [&](const Track& each) {
-    return touches(each.event.latest.box, found.box, sighting.size);
+    return touches(each.event.latest.box, found.box, observation.size);
   });
   if (track == stream.tracks.end()) {
-    const Event first{sighting.time, 0, 0, sighting.size, found.box, found};
+    const Event first{observation.time, 0, 0, observation.size, found.box, found};
     track = stream.tracks.insert(track, {first});
   }
   if (track->seen) return;  // the best box stands for the plume
   track->seen = true;
-  ++track->sightings;
+  ++track->observations;
   const double rate = (found.score - least_score()) / std::max(threshold_ - least_score(), 1e-6F);
   track->evidence += rate * seconds / options_.confirm_seconds;
-  see(track->event, found, sighting.time);
+  see(track->event, found, observation.time);
 }
 
 bool Confirmer::confirmed(const Track& track) const {
   const Event& event = track.event;
   const bool grown = event.latest.box.area() >= kGrowth * event.origin.area();
   const double needed = grown && has_fixed_base(event) ? kGrownNeeds : 1;
-  return track.seen && track.sightings >= 2 && track.evidence >= needed - 1e-6;
+  return track.seen && track.observations >= 2 && track.evidence >= needed - 1e-6;
 }
 
 void Confirmer::end_events(const std::function<bool(const Event&)>& over,
@@ -279,49 +281,49 @@ void Confirmer::end_events(const std::function<bool(const Event&)>& over,
   std::erase_if(events_, over);
 }
 
-void Confirmer::start_event(const Track& track, const Sighting& sighting, bool aimed,
+void Confirmer::start_event(const Track& track, const Observation& observation, bool aimed,
                             std::vector<EventChange>& changes) {
   const Detection& latest = track.event.latest;
   if (std::ranges::any_of(events_,
-                          [&](const Event& open) { return takes(open, sighting, latest); }))
+                          [&](const Event& open) { return takes(open, observation, latest); }))
     return;
-  end_events([&](const Event& open) { return lies_at(open, sighting, latest.box); }, changes);
-  if (std::exchange(last_start_, sighting.time) != sighting.time) starts_at_that_time_ = 0;
+  end_events([&](const Event& open) { return lies_at(open, observation, latest.box); }, changes);
+  if (std::exchange(last_start_, observation.time) != observation.time) starts_at_that_time_ = 0;
   for (const Event& open : events_) {  // from before a restart
-    if (open.started == sighting.time)
+    if (open.started == observation.time)
       starts_at_that_time_ = std::max(starts_at_that_time_, open.number + 1);
   }
   Event& event = events_.emplace_back(track.event);
-  event.started = event.announced = sighting.time;
+  event.started = event.announced = observation.time;
   event.number = starts_at_that_time_++;
-  event.view = sighting.view;
-  event.view_name = sighting.view_name;
-  event.history = sighting.history;
+  event.view = observation.view;
+  event.view_name = observation.view_name;
+  event.history = observation.history;
   event.extent = hull(event.origin, latest.box);
   note_level(event, latest);
-  if (aimed && sighting.recognised)
-    event.bearing = bearing_of(settings_for(sighting).first, event.origin, sighting.size);
+  if (aimed && observation.recognised)
+    event.bearing = bearing_of(settings_for(observation).first, event.origin, observation.size);
   changes.push_back({Phase::kStart, event});
 }
 
-std::vector<EventChange> Confirmer::add(const Sighting& sighting, bool aimed) {
-  const double now = sighting.time;
+std::vector<EventChange> Confirmer::add(const Observation& observation, bool aimed) {
+  const double now = observation.time;
   std::vector<EventChange> changes;
   end_events(
       [&](const Event& event) {
         return now - event.last_seen > std::max(kStaleEvent, options_.end_seconds) ||
-               (event.history && !sighting.history);
+               (event.history && !observation.history);
       },
       changes);
-  if (sighting.sight == Sight::kRepeat) return changes;
-  const Detections boxes = unmasked(sighting);
-  if (sighting.sight == Sight::kFrozen && boxes.empty()) return changes;
+  if (observation.visibility == Visibility::kRepeat) return changes;
+  const Detections boxes = unmasked(observation);
+  if (observation.visibility == Visibility::kFrozen && boxes.empty()) return changes;
 
-  Stream& stream = stream_of(sighting);
-  const double seconds = pass_time(stream, sighting);
+  Stream& stream = stream_of(observation);
+  const double seconds = pass_time(stream, observation);
   stream.suspects = false;
   for (Track& track : stream.tracks) track.seen = false;
-  for (const Detection& found : boxes) follow(stream, found, sighting, seconds);
+  for (const Detection& found : boxes) follow(stream, found, observation, seconds);
 
   end_events([&](const Event& event) { return event.unseen_seconds >= options_.end_seconds; },
              changes);
@@ -334,7 +336,7 @@ std::vector<EventChange> Confirmer::add(const Sighting& sighting, bool aimed) {
   }
   for (Track& track : stream.tracks) {
     if (!track.seen) track.evidence -= kFading * seconds / options_.confirm_seconds;
-    if (confirmed(track)) start_event(track, sighting, aimed, changes);
+    if (confirmed(track)) start_event(track, observation, aimed, changes);
   }
   std::erase_if(stream.tracks, [&](const Track& track) {
     return confirmed(track) || (!track.seen && track.evidence <= 0);

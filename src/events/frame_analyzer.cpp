@@ -8,7 +8,7 @@
 
 namespace firesight {
 
-const std::vector<std::string>& sight_names() {
+const std::vector<std::string>& visibility_names() {
   static const std::vector<std::string> names{"day", "night", "obscured", "repeat", "frozen"};
   return names;
 }
@@ -17,7 +17,7 @@ Frame Frame::of(const Image& image, double time) {
   return {time, [image](const auto&) { return Pixels{image, image.size()}; }};
 }
 
-struct Lookout::State {
+struct FrameAnalyzer::State {
   const Detector& detector;
   DetectOptions options;
   ViewSet views;
@@ -38,41 +38,42 @@ struct Lookout::State {
   }
 
   /// The references of views that have not come round for a while go, which bounds their memory.
-  ReferenceFrames<Frame>& references_for(const Sighting& sighting) {
+  ReferenceFrames<Frame>& references_for(const Observation& observation) {
     for (auto each = references.begin(); each != references.end();) {
       const bool kept = each->second.reference(clock) && references.size() <= 2 * kMaxViews;
       each = kept ? std::next(each) : references.erase(each);
     }
-    return references[{sighting.view, sighting.size.width, sighting.size.height}];
+    return references[{observation.view, observation.size.width, observation.size.height}];
   }
 };
 
-Lookout::Lookout(const Detector& detector, DetectOptions options, const ViewOptions& views)
+FrameAnalyzer::FrameAnalyzer(const Detector& detector, DetectOptions options,
+                             const ViewOptions& views)
     : state_(std::make_unique<State>(
           State{detector, std::move(options), {views.pictures, views.aim, views.saved}})) {
   state_->options.check();
 }
 
-Lookout::~Lookout() = default;
+FrameAnalyzer::~FrameAnalyzer() = default;
 
-const std::optional<Frame>& Lookout::reference() const { return state_->used; }
+const std::optional<Frame>& FrameAnalyzer::reference() const { return state_->used; }
 
-std::string Lookout::save() const { return state_->views.save(); }
+std::string FrameAnalyzer::save() const { return state_->views.save(); }
 
-Sighting Lookout::look(const Frame& frame) {
+Observation FrameAnalyzer::look(const Frame& frame) {
   State& state = *state_;
   const Frame::Pixels pixels = state.decode(frame);
   pixels.image.view().check();
   state.gap = seconds_between(std::exchange(state.time, frame.time), frame.time, state.gap);
   state.clock += state.gap;
 
-  Sighting result{.time = frame.time, .size = pixels.full_size, .detections{}};
+  Observation result{.time = frame.time, .size = pixels.full_size, .detections{}};
   result.history = frame.history;
   const FrameSummary summary(pixels.image, pixels.full_size);
   state.views.judge(summary, state.clock, result);
   const std::optional<ChangedBlocks> held = state.freezes.compare(summary);
   if (held && !held->any()) {
-    result.sight = Sight::kRepeat;
+    result.visibility = Visibility::kRepeat;
   } else {
     ReferenceFrames<Frame>& references = state.references_for(result);
     DetectOptions options = state.options;
@@ -81,10 +82,10 @@ Sighting Lookout::look(const Frame& frame) {
     if (state.used) options.reference = reference = state.decode(*state.used).image;
     result.detections =
         rescale(state.detector.detect(pixels.image, options), pixels.image.size(), result.size);
-    if (result.sight != Sight::kObscured) references.add(state.clock, frame);
+    if (result.visibility != Visibility::kObscured) references.add(state.clock, frame);
   }
   if (held && held->any()) {
-    result.sight = Sight::kFrozen;
+    result.visibility = Visibility::kFrozen;
     std::erase_if(result.detections, [&](const Detection& found) {
       return !changed_under(*held, found.box, result.size);
     });

@@ -10,11 +10,11 @@ using Eigen::Index;
 constexpr int kWidth = 320;  // about which detail is measured, whatever the frame's size
 
 /// The mean brightness of squares of pixels.
-Field thumbnail(const ImageView& image) {
+FloatImage thumbnail(const ImageView& image) {
   const auto [width, height] = image.size;
   const int side = std::clamp((width + kWidth / 2) / kWidth, 1, std::min(height, 256));
   const Index run = Index{3} * side;
-  Field grey(height / side, width / side);
+  FloatImage grey(height / side, width / side);
   std::vector<uint16_t> sums(run * grey.cols());
   for (int y = 0; y < grey.rows(); ++y) {
     std::ranges::fill(sums, 0);
@@ -28,19 +28,19 @@ Field thumbnail(const ImageView& image) {
   return grey / static_cast<float>(run * side);
 }
 
-Field samples_of(const Field& grey, Size grid) {
-  return Field::NullaryExpr(grid.height, grid.width, [&](Index y, Index x) {
+FloatImage samples_of(const FloatImage& grey, Size grid) {
+  return FloatImage::NullaryExpr(grid.height, grid.width, [&](Index y, Index x) {
     return grey((2 * y + 1) * grey.rows() / 2 / grid.height,
                 (2 * x + 1) * grey.cols() / 2 / grid.width);
   });
 }
 
-Field without_margins(const Field& field) {
+FloatImage without_margins(const FloatImage& field) {
   const Index margin = field.rows() / 12;
   return field.middleRows(margin, field.rows() - 2 * margin);
 }
 
-std::vector<float> values_of(const Field& field) {
+std::vector<float> values_of(const FloatImage& field) {
   return {field.data(), field.data() + field.size()};
 }
 
@@ -56,13 +56,13 @@ bool is_colourless(const ImageView& image) {
 }
 
 /// By day the sky or the ground is about as bright as anything. At night only lamps are.
-Light judge_light(const ImageView& image, const Field& whole) {
+Light judge_light(const ImageView& image, const FloatImage& whole) {
   constexpr float kDark = 45;
   constexpr float kDarkInInfrared = 70;
   constexpr float kBrightestNight = 105;
   constexpr float kBrightestNightSky = 135;
   constexpr float kLampOverSky = 1.65F;
-  const Field grey = without_margins(whole);
+  const FloatImage grey = without_margins(whole);
   const float mean = grey.mean();
   if (mean >= kBrightestNight) return Light::kDay;
   if (mean < (is_colourless(image) ? kDarkInInfrared : kDark)) return Light::kDark;
@@ -73,27 +73,27 @@ Light judge_light(const ImageView& image, const Field& whole) {
   return lamps ? Light::kLamps : Light::kDay;
 }
 
-Field signature_of(const Field& blocks) {
-  Field signature = without_margins(fine_detail(blocks));
+FloatImage signature_of(const FloatImage& blocks) {
+  FloatImage signature = without_margins(fine_detail(blocks));
   signature.colwise() -= signature.rowwise().mean().eval();
   return signature;
 }
 
-Field detail_of(const Field& grey) {
+FloatImage detail_of(const FloatImage& grey) {
   constexpr float kMostGrain = 0.7F;
-  const Field smooth = blurred(grey);
-  const Field detail =
+  const FloatImage smooth = blurred(grey);
+  const FloatImage detail =
       without_margins(cell_means((smooth - blurred(smooth)).abs(), FrameSummary::kCells));
   const float grain = std::min(1.4F * quantile(values_of(detail), 0.1), kMostGrain);
   // As it would be at a usual exposure, so that dusk and shade take none away.
-  const Field exposure = 140 / (without_margins(cell_means(grey, FrameSummary::kCells)) + 20);
+  const FloatImage exposure = 140 / (without_margins(cell_means(grey, FrameSummary::kCells)) + 20);
   return (detail.square() - grain * grain).max(0.F).sqrt() * exposure;
 }
 
 }  // namespace
 
 FrameSummary::FrameSummary(const ImageView& image, Size full_size) : size(full_size) {
-  const Field grey = thumbnail(image);
+  const FloatImage grey = thumbnail(image);
   light = judge_light(image, grey);
   blocks = cell_means(grey, kBlocks);
   samples = samples_of(grey, kBlocks);
@@ -101,7 +101,7 @@ FrameSummary::FrameSummary(const ImageView& image, Size full_size) : size(full_s
   detail = detail_of(grey);
 }
 
-float detailed_share(const Field& detail) {
+float detailed_share(const FloatImage& detail) {
   constexpr float kLeastDetail = 0.2F;
   return (detail > kLeastDetail).cast<float>().mean();
 }

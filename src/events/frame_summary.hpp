@@ -17,19 +17,19 @@ struct FrameSummary {
 
   Size size;  ///< Of the frame as the camera sent it.
   Light light = Light::kDay;
-  Field blocks;   ///< The mean brightness of each block.
-  Field samples;  ///< One small spot of each block, which keeps the sensor's grain.
+  FloatImage blocks;   ///< The mean brightness of each block.
+  FloatImage samples;  ///< One small spot of each block, which keeps the sensor's grain.
   /// Coarse detail from -1 to 1, which tells one view from another. It lacks the top and bottom,
   /// where labels are printed, and what runs along a whole row, as the horizon does in every pose.
-  Field signature;
+  FloatImage signature;
   /// The contrast of fine detail in each cell, above the grain, but for the top and bottom rows.
-  Field detail;
+  FloatImage detail;
 
   FrameSummary(const ImageView& image, Size full_size);
 };
 
 /// The share of cells that show anything.
-float detailed_share(const Field& detail);
+float detailed_share(const FloatImage& detail);
 
 /// The value that `share` of the values lie below. There must be some.
 float quantile(std::vector<float> values, double share);

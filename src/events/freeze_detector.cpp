@@ -41,13 +41,14 @@ FreezeDetector::Kept FreezeDetector::keep(const FrameSummary& frame) {
 bool FreezeDetector::is_same_picture(const Kept& now, const Kept& before, Light light) const {
   if (now.size != before.size) return false;
   if ((now.blocks == before.blocks).all() && (now.samples == before.samples).all()) return true;
-  const Field level = now.blocks.cast<float>() / kSteps;
+  const FloatImage level = now.blocks.cast<float>() / kSteps;
   // Black, white and plain parts are alike in every frame, live or not.
-  const Field texture = (level - blurred(level)).abs() * (level > 12 && level < 248).cast<float>();
-  const Field telling = cell_means((texture > 0.1F).cast<float>(), kPatches);
-  const Field drift = halved((now.blocks - before.blocks).cast<float>() / kSteps).abs();
-  const Field change = (now.samples - before.samples).cast<float>() / kSteps;
-  const Field variance =
+  const FloatImage texture =
+      (level - blurred(level)).abs() * (level > 12 && level < 248).cast<float>();
+  const FloatImage telling = cell_means((texture > 0.1F).cast<float>(), kPatches);
+  const FloatImage drift = halved((now.blocks - before.blocks).cast<float>() / kSteps).abs();
+  const FloatImage change = (now.samples - before.samples).cast<float>() / kSteps;
+  const FloatImage variance =
       cell_means(change.square(), kPatches) - cell_means(change, kPatches).square();
 
   std::vector<float> ripples;

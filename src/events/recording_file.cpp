@@ -8,40 +8,40 @@ namespace {
 
 constexpr int kFormatVersion = 2;  // version 1 has no views
 
-Json to_row(const Sighting& sighting) {
+Json to_row(const Observation& observation) {
   Json boxes = Json::array();
-  for (const auto& [box, score, label] : sighting.detections) {
+  for (const auto& [box, score, label] : observation.detections) {
     boxes.push_back({box.x1, box.y1, box.x2, box.y2, score, label});
   }
-  return {{"time", sighting.time},
-          {"width", sighting.size.width},
-          {"height", sighting.size.height},
-          {"sight", sight_names()[static_cast<size_t>(sighting.sight)]},
-          {"moved", sighting.moved},
-          {"view", sighting.view},
-          {"view_name", sighting.view_name},
-          {"home", sighting.home},
+  return {{"time", observation.time},
+          {"width", observation.size.width},
+          {"height", observation.size.height},
+          {"sight", visibility_names()[static_cast<size_t>(observation.visibility)]},
+          {"moved", observation.moved},
+          {"view", observation.view},
+          {"view_name", observation.view_name},
+          {"home", observation.home},
           {"boxes", boxes}};
 }
 
-Sighting from_row(const Json& row) {
-  const std::vector<std::string>& sights = sight_names();
-  const auto sight = std::ranges::find(sights, row.at("sight").get<std::string>());
-  if (sight == sights.end()) fail("a frame has an unknown sight");
+Observation from_row(const Json& row) {
+  const std::vector<std::string>& names = visibility_names();
+  const auto visibility = std::ranges::find(names, row.at("sight").get<std::string>());
+  if (visibility == names.end()) fail("a frame has an unknown sight");
   check_image_size(row.at("width"), row.at("height"));
-  Sighting sighting{row.at("time"),
-                    {row.at("width"), row.at("height")},
-                    static_cast<Sight>(sight - sights.begin()),
-                    row.at("moved"),
-                    {},
-                    row.value("view", 0),
-                    row.value("view_name", ""),
-                    row.value("home", true)};
+  Observation observation{row.at("time"),
+                          {row.at("width"), row.at("height")},
+                          static_cast<Visibility>(visibility - names.begin()),
+                          row.at("moved"),
+                          {},
+                          row.value("view", 0),
+                          row.value("view_name", ""),
+                          row.value("home", true)};
   for (const Json& box : row.at("boxes")) {
-    sighting.detections.push_back(
+    observation.detections.push_back(
         {{box.at(0), box.at(1), box.at(2), box.at(3)}, box.at(4), box.at(5)});
   }
-  return sighting;
+  return observation;
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ void save_recordings(const std::filesystem::path& path, const std::vector<Record
   Json all = Json::array();
   for (const Recording& recording : recordings) {
     Json frames = Json::array();
-    std::ranges::transform(recording.sightings, std::back_inserter(frames), to_row);
+    std::ranges::transform(recording.observations, std::back_inserter(frames), to_row);
     all.push_back({{"name", recording.name},
                    {"threshold", recording.threshold},
                    {"ignition", recording.ignition ? Json(*recording.ignition) : Json()},
@@ -74,7 +74,7 @@ std::vector<Recording> load_recordings(const std::filesystem::path& path) {
         Recording& recording = recordings.emplace_back(
             Recording{each.at("name"), each.at("threshold"), {}, {}, each.at("errors")});
         if (!each.at("ignition").is_null()) recording.ignition = each.at("ignition").get<double>();
-        for (const Json& row : each.at("frames")) recording.sightings.push_back(from_row(row));
+        for (const Json& row : each.at("frames")) recording.observations.push_back(from_row(row));
       }
       return recordings;
     });

@@ -14,7 +14,7 @@ namespace {
 std::map<double, const LabelledImage*> labelled_frames(const Recording& recording,
                                                        const Dataset& plumes) {
   std::set<double> times;
-  for (const Sighting& sighting : recording.sightings) times.insert(sighting.time);
+  for (const Observation& observation : recording.observations) times.insert(observation.time);
   std::map<double, const LabelledImage*> named;
   std::map<double, const LabelledImage*> unnamed;
   for (const LabelledImage& image : plumes.images) {
@@ -38,10 +38,10 @@ bool on_plume(const Event& event, const std::map<double, const LabelledImage*>& 
 }
 
 /// The seconds that each frame stands for: those since the last one, or after a break the usual.
-std::vector<double> watched_seconds(const std::vector<Sighting>& sightings) {
-  std::vector<double> gaps(sightings.size());
+std::vector<double> watched_seconds(const std::vector<Observation>& observations) {
+  std::vector<double> gaps(observations.size());
   for (size_t i = 1; i < gaps.size(); ++i)
-    gaps[i] = std::max(0.0, sightings[i].time - sightings[i - 1].time);
+    gaps[i] = std::max(0.0, observations[i].time - observations[i - 1].time);
   std::vector<double> steps;
   std::ranges::copy_if(gaps, std::back_inserter(steps), [](double gap) { return gap > 0; });
   if (steps.empty()) return gaps;
@@ -80,17 +80,17 @@ ReplayedFire replay(const Recording& recording, const ConfirmOptions& options,
   std::map<double, const LabelledImage*> frames;
   if (plumes != nullptr) frames = labelled_frames(recording, *plumes);
   Confirmer confirmer(options, recording.threshold);
-  const std::vector<double> watched = watched_seconds(recording.sightings);
+  const std::vector<double> watched = watched_seconds(recording.observations);
   int frames_burning = 0;
   for (size_t i = 0; i < watched.size(); ++i) {
-    const Sighting& sighting = recording.sightings[i];
-    frames_burning += sighting.time >= ignition ? 1 : 0;
-    if (sighting.sight != Sight::kRepeat) {
-      const double quiet = std::max(0.0, watched[i] - std::max(0.0, sighting.time - ignition));
+    const Observation& observation = recording.observations[i];
+    frames_burning += observation.time >= ignition ? 1 : 0;
+    if (observation.visibility != Visibility::kRepeat) {
+      const double quiet = std::max(0.0, watched[i] - std::max(0.0, observation.time - ignition));
       fire.quiet_seconds += quiet;
       if (!confirmer.open_events().empty()) fire.alarm_seconds += quiet;
     }
-    for (const auto& [phase, event] : confirmer.add(sighting)) {
+    for (const auto& [phase, event] : confirmer.add(observation)) {
       if (phase != Phase::kStart) continue;
       fire.events.push_back(event);
       // An alert takes two frames, so one that comes sooner rests on something older than the fire.

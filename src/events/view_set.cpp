@@ -25,7 +25,7 @@ constexpr double kShortestDusk = 300;
 
 /// The parts of two fields that lie on each other, where `known` is shifted by (dx, dy).
 template <class Known>
-auto overlap(const Field& now, Known& known, Index dx, Index dy) {
+auto overlap(const FloatImage& now, Known& known, Index dx, Index dy) {
   const Index rows = now.rows() - std::abs(dy);
   const Index columns = now.cols() - std::abs(dx);
   return std::pair(now.block(std::max<Index>(-dy, 0), std::max<Index>(-dx, 0), rows, columns),
@@ -33,16 +33,16 @@ auto overlap(const Field& now, Known& known, Index dx, Index dy) {
 }
 
 /// One digit for each value from -1 to 1, which is all that a correlation needs.
-std::string to_digits(const Field& signature) {
+std::string to_digits(const FloatImage& signature) {
   std::string digits;
   for (Index i = 0; i < signature.size(); ++i)
     digits += static_cast<char>('m' + std::lround(std::clamp(signature(i), -1.F, 1.F) * 12));
   return digits;
 }
 
-Field from_digits(const std::string& digits) {
+FloatImage from_digits(const std::string& digits) {
   const auto [width, height] = FrameSummary::kBlocks;
-  Field signature(height - height / 12 * 2, width);
+  FloatImage signature(height - height / 12 * 2, width);
   if (std::ssize(digits) != signature.size()) fail("a stored view has the wrong size");
   for (Index i = 0; i < signature.size(); ++i)
     signature(i) = static_cast<float>(digits[i] - 'm') / 12;
@@ -77,16 +77,16 @@ void ViewSet::add_picture(const ViewPicture& picture) {
 }
 
 ViewSet::Match ViewSet::match(const FrameSummary& frame) {
-  const Field& now = frame.signature;
+  const FloatImage& now = frame.signature;
   // Where the frame shows nothing, it cannot disagree: fog may leave only what is near the lens.
-  const Field shown = (box_mean(now.abs(), 2) > 0.08F).cast<float>();
+  const FloatImage shown = (box_mean(now.abs(), 2) > 0.08F).cast<float>();
   const float power = now.square().mean();
   const bool fixed = stay_ >= kSteadyFrames && views_in_use() <= 1;
   std::vector<Match> matches;
   for (View& view : views_) {
     Match best{&view};
     for (size_t index = 0; index < view.appearances.size(); ++index) {
-      const Field& known = view.appearances[index].signature;
+      const FloatImage& known = view.appearances[index].signature;
       const float known_power =
           std::max((known.square() * shown).mean(), 0.4F * known.square().mean());
       const float scale = 1 / std::sqrt(power * known_power + 1e-9F);
@@ -211,9 +211,9 @@ void ViewSet::learn(const Match& match, const FrameSummary& frame, double second
         return std::pair(each.day != day, each.frames);
       }));
     }
-    all.push_back({Field::Zero(frame.signature.rows(), frame.signature.cols()), 0, day});
+    all.push_back({FloatImage::Zero(frame.signature.rows(), frame.signature.cols()), 0, day});
   }
-  Field& signature = all.back().signature;
+  FloatImage& signature = all.back().signature;
   int& frames = all.back().frames;
   frames = std::min(frames + 1, kMeanFrames);
   // In the view's own place, so that a slow turn cannot carry it along.
@@ -231,7 +231,7 @@ void ViewSet::learn(const Match& match, const FrameSummary& frame, double second
   const auto rate = [&](double span) {
     return static_cast<float>(-std::expm1(-std::min(seconds, 3600.0) / span));
   };
-  const Field rise = frame.detail - usual->detail;
+  const FloatImage rise = frame.detail - usual->detail;
   usual->detail += rise.max(0.F) * rate(kForgetSeconds / 2) + rise.min(0.F) * rate(kForgetSeconds);
 }
 
@@ -242,7 +242,7 @@ int ViewSet::views_in_use() const {
   }));
 }
 
-void ViewSet::judge(const FrameSummary& frame, double clock, Sighting& sighting) {
+void ViewSet::judge(const FrameSummary& frame, double clock, Observation& observation) {
   ++frames_;
   const bool day = frame.light == Light::kDay;
   const bool blank = detailed_share(frame.detail) < kBlankShare;
@@ -251,25 +251,27 @@ void ViewSet::judge(const FrameSummary& frame, double clock, Sighting& sighting)
   if (found.view == nullptr) found = {unmatched(frame, blank, gap)};
   const bool known = found.view != nullptr;
 
-  std::string& cause = sighting.cause;
+  std::string& cause = observation.cause;
   cause = darkness(frame, found, blank, gap);
   if (blank && frame.light != Light::kDark) cause = "the picture has no detail";
   if (known) {
     const double seconds = std::max(0.0, clock - found.view->last_clock);
-    sighting.moved = current_.has_value() && current_ != found.view->id;
-    sighting.new_view = found.view->visits == 0 && current_ != found.view->id;
+    observation.moved = current_.has_value() && current_ != found.view->id;
+    observation.new_view = found.view->visits == 0 && current_ != found.view->id;
     visit(*found.view, clock);
     if (day && cause.empty()) cause = lost_detail(*found.view, frame);
     if (!blank && (cause.empty() || found.view->doubtful)) learn(found, frame, seconds);
   }
-  sighting.sight = !cause.empty() ? Sight::kObscured : day ? Sight::kDay : Sight::kNight;
+  observation.visibility = !cause.empty() ? Visibility::kObscured
+                           : day          ? Visibility::kDay
+                                          : Visibility::kNight;
   // A frame that cannot be placed is taken for the last view, but gives no bearing.
   const View* view = find(current_);
-  sighting.view = view == nullptr ? next_id_ : view->id;
-  sighting.view_name = view == nullptr ? "" : view->name;
-  sighting.home = view == nullptr || view->id == home_;
-  sighting.recognised = known;
-  sighting.views = std::max(1, views_in_use());
+  observation.view = view == nullptr ? next_id_ : view->id;
+  observation.view_name = view == nullptr ? "" : view->name;
+  observation.home = view == nullptr || view->id == home_;
+  observation.recognised = known;
+  observation.views = std::max(1, views_in_use());
 }
 
 std::string ViewSet::save() const {
@@ -310,7 +312,7 @@ void ViewSet::restore(const Json& saved) {
       view.appearances.push_back(
           {from_digits(row.at(2)), std::max(1, row.at(0).get<int>()), row.at(1)});
     for (const Json& row : each.at("usual")) {
-      Field detail(FrameSummary::kCells.height - 2, FrameSummary::kCells.width);
+      FloatImage detail(FrameSummary::kCells.height - 2, FrameSummary::kCells.width);
       for (Index i = 0; i < detail.size(); ++i)
         detail.reshaped()(i) = row.at(2).at(i).get<float>() / 100;
       view.usual.push_back({{row.at(0), row.at(1)}, detail});

@@ -15,22 +15,23 @@ class ViewSet {
   /// shows nothing.
   ViewSet(const std::vector<ViewPicture>& pictures, std::string aim, std::string_view saved);
 
-  /// Sets the sighting's view and sight, and learns from the frame. `clock` never goes back.
-  void judge(const FrameSummary& frame, double clock, Sighting& sighting);
+  /// Sets the observation's view and visibility, and learns from the frame. `clock` never goes
+  /// back.
+  void judge(const FrameSummary& frame, double clock, Observation& observation);
 
   [[nodiscard]] std::string save() const;
 
  private:
   /// The running mean of a view's signatures in one light, such as the morning's.
   struct Appearance {
-    Field signature{};
+    FloatImage signature{};
     int frames = 0;
     bool day = true;
   };
   /// The detail that a view has by day. A smaller copy of a view has less.
   struct UsualDetail {
     Size size;
-    Field detail;
+    FloatImage detail;
   };
   struct View {
     int id = 0;

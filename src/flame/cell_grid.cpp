@@ -6,10 +6,11 @@ namespace firesight {
 namespace {
 
 template <int64_t Depth>
-std::array<Field, Depth> means(const uint8_t* data, ptrdiff_t stride, Size size, int side) {
+std::array<FloatImage, Depth> means(const uint8_t* data, ptrdiff_t stride, Size size, int side) {
   const auto [width, height] = size;
-  std::array<Field, Depth> fields;
-  for (Field& field : fields) field.resize((height + side - 1) / side, (width + side - 1) / side);
+  std::array<FloatImage, Depth> fields;
+  for (FloatImage& field : fields)
+    field.resize((height + side - 1) / side, (width + side - 1) / side);
   std::vector<uint16_t> columns(Depth * width);
   for (int top = 0; top < height; top += side) {
     const int rows = std::min(side, height - top);
@@ -51,15 +52,15 @@ void fill_row(const Eigen::ArrayXf& values, int side, std::span<uint8_t> row) {
 
 }  // namespace
 
-std::array<Field, 3> cell_means(const ImageView& image, int side) {
+std::array<FloatImage, 3> cell_means(const ImageView& image, int side) {
   return means<3>(image.data, image.stride, image.size, side);
 }
 
-Field cell_means(const Mask& mask, int side) {
+FloatImage cell_means(const Mask& mask, int side) {
   return means<1>(mask.row(0), mask.size().width, mask.size(), side)[0];
 }
 
-Mask above_zero(const Field& field, int side, Size size) {
+Mask above_zero(const FloatImage& field, int side, Size size) {
   Mask mask(size);
   const Eigen::ArrayXf highest = field.rowwise().maxCoeff();
   Eigen::ArrayXf values(field.cols());

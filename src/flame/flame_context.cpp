@@ -19,14 +19,14 @@ constexpr float kLeastShare = 0.02F;  // without some flame colour nearby, nothi
 constexpr float kSureShare = 0.9F;    // with this much it is flame, however small
 
 /// The mean colour of the 3 x 3 cells around each.
-std::array<Field, 3> local_colour(const ImageView& frame, int side, Channels channels) {
-  std::array<Field, 3> colour = cell_means(frame, side);
+std::array<FloatImage, 3> local_colour(const ImageView& frame, int side, Channels channels) {
+  std::array<FloatImage, 3> colour = cell_means(frame, side);
   if (channels == Channels::kBgr) std::swap(colour[0], colour[2]);
-  for (Field& field : colour) field = box_mean(field, 1);
+  for (FloatImage& field : colour) field = box_mean(field, 1);
   return colour;
 }
 
-Colour colour_at(const std::array<Field, 3>& colour, int64_t cell) {
+Colour colour_at(const std::array<FloatImage, 3>& colour, int64_t cell) {
   const auto level = [&](int c) {
     return static_cast<uint8_t>(std::min(static_cast<int>(colour[c](cell) + 0.49F), 255));
   };
@@ -36,7 +36,7 @@ Colour colour_at(const std::array<Field, 3>& colour, int64_t cell) {
 /// The features of every cell: the share of flame at three radii, and the colour at two.
 class Features {
  public:
-  Features(std::array<Field, 3> colour, const std::string& shares)
+  Features(std::array<FloatImage, 3> colour, const std::string& shares)
       : colour_(std::move(colour)), share_(colour_[0].rows(), colour_[0].cols()) {
     for (int64_t i = 0; i < share_.size(); ++i) {
       const auto [r, g, b] = colour_at(colour_, i);
@@ -48,7 +48,7 @@ class Features {
   }
 
   /// Their weighted sum. Averaging is linear, so the colours are weighted first and averaged once.
-  [[nodiscard]] Field sum(const std::vector<double>& weights) const {
+  [[nodiscard]] FloatImage sum(const std::vector<double>& weights) const {
     const Eigen::ArrayXf w =
         Eigen::Map<const Eigen::ArrayXd>(weights.data(), kFeatures + 1).cast<float>();
     const auto mixed = [&](int i) {
@@ -59,7 +59,7 @@ class Features {
   }
 
   /// The sum, held within what the flame colours alone allow.
-  [[nodiscard]] Field score(const std::vector<double>& weights) const {
+  [[nodiscard]] FloatImage score(const std::vector<double>& weights) const {
     constexpr float kSteep = 50;
     return sum(weights)
         .max((near_ - kSureShare) * kSteep)
@@ -67,14 +67,14 @@ class Features {
   }
 
  private:
-  std::array<Field, 3> colour_;
-  Field share_, near_, middle_;
+  std::array<FloatImage, 3> colour_;
+  FloatImage share_, near_, middle_;
 };
 
 /// Logistic regression by Newton's method.
-std::vector<double> regress(const Features& features, const Field& truth) {
+std::vector<double> regress(const Features& features, const FloatImage& truth) {
   const auto cells = Eigen::seq(0, truth.size() - 1, truth.size() / kMaxFitCells + 1);
-  const auto column = [&](const Field& field) -> Eigen::VectorXd {
+  const auto column = [&](const FloatImage& field) -> Eigen::VectorXd {
     return Eigen::Map<const Eigen::VectorXf>(field.data(), field.size())(cells).cast<double>();
   };
   const Eigen::VectorXd wanted = column(truth);
@@ -112,8 +112,8 @@ std::shared_ptr<const FlameContext> FlameContext::fit(const ImageView& frame, co
   context->cells_ = std::max(
       kUsualCells, static_cast<int>(std::max(frame.size.width, frame.size.height) / largest_side));
   const int side = context->cell_side(frame.size);
-  const std::array<Field, 3> colour = local_colour(frame, side, Channels::kRgb);
-  const Field truth = cell_means(flame, side);
+  const std::array<FloatImage, 3> colour = local_colour(frame, side, Channels::kRgb);
+  const FloatImage truth = cell_means(flame, side);
   SplitColours split;
   for (int64_t i = 0; i < truth.size(); ++i)
     (truth(i) >= 0.5F ? split.flame : split.background).push_back(colour_at(colour, i));
@@ -126,7 +126,7 @@ std::shared_ptr<const FlameContext> FlameContext::fit(const ImageView& frame, co
   context->weights_ = regress(features, truth);
 
   // The offset moves from even odds to the best IoU.
-  const Field chance = features.sum(context->weights_).logistic();
+  const FloatImage chance = features.sum(context->weights_).logistic();
   std::vector<Scored> scored;
   scored.reserve(truth.size());
   for (int64_t i = 0; i < truth.size(); ++i) scored.push_back({chance(i), truth(i), 1 - truth(i)});

@@ -16,7 +16,7 @@ void extract_from(const Source& source, const std::string& stem, const fs::path&
                   const ExtractOptions& options, ExtractSummary& summary,
                   const ProgressCallback& progress) {
   VideoReader video = open_video(source.location);
-  std::optional<Look> last;
+  std::optional<PerceptualHash> last;
   double next_time = 0;
   while (const std::optional<VideoFrame> frame = video.next(/*pixels=*/false)) {
     if (progress) progress({"extract", frame->index, video.estimated_frames(), {}});
@@ -25,7 +25,7 @@ void extract_from(const Source& source, const std::string& stem, const fs::path&
     if (!frame->error.empty() || (last && frame->seconds < next_time)) continue;
     next_time = frame->seconds + options.every_seconds - 1e-6;
     const Image pixels = video.pixels();
-    const Look look(pixels);
+    const PerceptualHash look(pixels);
     if (last && look.change(*last) < options.min_change) {
       ++summary.repeats;
       continue;

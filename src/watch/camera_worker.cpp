@@ -18,11 +18,11 @@ ViewOptions view_options(const Camera& camera, const Memory& memory) {
 
 }  // namespace
 
-Station::Station(Camera camera, const Memory& memory, const Shared& shared)
+CameraWorker::CameraWorker(Camera camera, const Memory& memory, const Shared& shared)
     : camera_(std::move(camera)),
       shared_(shared),
       confirmer_(camera_.confirm, shared.detector.info().threshold, memory.events),
-      lookout_(
+      analyzer_(
           shared.detector,
           {.threshold = confirmer_.least_score(), .tile = camera_.tile, .threads = shared.threads},
           view_options(camera_, memory)),
@@ -40,13 +40,13 @@ Station::Station(Camera camera, const Memory& memory, const Shared& shared)
   }
 }
 
-void Station::note_fault(CameraState state, const std::string& cause) {
+void CameraWorker::note_fault(CameraState state, const std::string& cause) {
   const std::scoped_lock lock(mutex_);
   ++status_.errors;
   health_.on_fault(state, remove_secrets(cause));
 }
 
-void Station::offer(Frame frame, const std::stop_token& stop) {
+void CameraWorker::offer(Frame frame, const std::stop_token& stop) {
   Read read{std::move(frame), camera_.source->position()};
   std::unique_lock lock(mutex_);
   health_.on_frame(steady_seconds());
@@ -56,7 +56,7 @@ void Station::offer(Frame frame, const std::stop_token& stop) {
   if (!camera_.source->live()) taken_.wait(lock, stop, [&] { return !busy_; });
 }
 
-void Station::read(double delay, bool once, const std::stop_token& stop) {
+void CameraWorker::read(double delay, bool once, const std::stop_token& stop) {
   FrameSource& source = *camera_.source;
   const double interval = camera_.interval_seconds;
   {
@@ -98,7 +98,7 @@ void Station::read(double delay, bool once, const std::stop_token& stop) {
   if (!stop.stop_requested()) health_.on_end();
 }
 
-void Station::search() {
+void CameraWorker::search() {
   std::unique_lock lock(mutex_);
   const Read read = *std::exchange(waiting_, std::nullopt);
   lock.unlock();
@@ -115,25 +115,26 @@ void Station::search() {
   taken_.notify_all();
 }
 
-Message Station::message_for(const EventChange& change, const Frame& frame) const {
+Message CameraWorker::message_for(const EventChange& change, const Frame& frame) const {
   Message message = event_message(camera_.name, change, frame.time, shared_.detector.class_names());
   if (change.phase != Phase::kEnd) message.jpeg = evidence(frame, {change.event.latest});
   if (change.phase != Phase::kStart) return message;
-  for (const std::optional<Frame>& still : {lookout_.reference(), std::optional(frame)}) {
+  for (const std::optional<Frame>& still : {analyzer_.reference(), std::optional(frame)}) {
     if (still) message.stills.push_back({still->time, evidence(*still, {})});
   }
   return message;
 }
 
-void Station::confirm(const Read& read) {
+void CameraWorker::confirm(const Read& read) {
   const Frame& frame = read.frame;
-  const Sighting sighting = lookout_.look(frame);
-  const bool fresh = sighting.sight != Sight::kRepeat && sighting.sight != Sight::kFrozen;
+  const Observation observation = analyzer_.look(frame);
+  const bool fresh = observation.visibility != Visibility::kRepeat &&
+                     observation.visibility != Visibility::kFrozen;
   const std::optional<std::string> twin =
-      fresh ? shared_.views.twin_of(camera_, frame, sighting) : std::nullopt;
+      fresh ? shared_.views.twin_of(camera_, frame, observation) : std::nullopt;
   std::vector<Message> news;
   std::vector<Message> history;
-  for (const EventChange& change : confirmer_.add(sighting, /*aimed=*/!twin))
+  for (const EventChange& change : confirmer_.add(observation, /*aimed=*/!twin))
     (change.event.history ? history : news).push_back(message_for(change, frame));
 
   const std::scoped_lock lock(mutex_);
@@ -143,14 +144,14 @@ void Station::confirm(const Read& read) {
   if (!camera_.source->live() && !frame.history)
     pass_time(std::max(0.0, std::min(taken, kLongestGap) - reviewed_seconds_), now);
   reviewed_seconds_ = 0;
-  health_.on_sighting(sighting, confirmer_, now, twin);
+  health_.on_observation(observation, confirmer_, now, twin);
   ++(fresh ? status_.searched : status_.repeats);
   if (fresh) status_.last_frame = frame.time;
-  status_.moves += sighting.moved ? 1 : 0;
-  status_.views = sighting.views;
+  status_.moves += observation.moved ? 1 : 0;
+  status_.views = observation.views;
   const ConfirmOptions& aim = camera_.confirm;
-  status_.turned = aim.views.empty() ? !sighting.home && (aim.heading || !aim.masks.empty())
-                                     : sighting.view_name.empty();
+  status_.turned = aim.views.empty() ? !observation.home && (aim.heading || !aim.masks.empty())
+                                     : observation.view_name.empty();
   status_.open_events = std::ssize(confirmer_.open_events());
   status_.suppressed = confirmer_.suppressed();
 
@@ -158,21 +159,21 @@ void Station::confirm(const Read& read) {
   const bool first = memory_.views.empty();
   remember(read, told);
   if (!history.empty()) shared_.write({.messages = std::move(history), .history = true});
-  const bool changing = !camera_.source->live() || !memory_.events.empty() || sighting.moved;
+  const bool changing = !camera_.source->live() || !memory_.events.empty() || observation.moved;
   if (told || first || now - saved_at_ > (changing ? kSaveSeconds : kSaveViewsSeconds))
     write(std::move(news));
 }
 
-void Station::remember(const Read& read, bool told) {
+void CameraWorker::remember(const Read& read, bool told) {
   memory_.events = confirmer_.open_events();
-  memory_.views = lookout_.save();
+  memory_.views = analyzer_.save();
   // Frames whose boxes are still being weighed are searched again after a restart.
   if (camera_.source->live() || (confirmer_.tracking() && !told)) return;
   memory_.searched_until = read.frame.time;
   memory_.position = read.position;
 }
 
-std::string Station::evidence(const Frame& frame, const Detections& boxes) const {
+std::string CameraWorker::evidence(const Frame& frame, const Detections& boxes) const {
   if (!shared_.services.evidence) return {};
   try {
     const auto [image, full_size] = frame.decode([](Size full) {
@@ -185,24 +186,24 @@ std::string Station::evidence(const Frame& frame, const Detections& boxes) const
   }
 }
 
-void Station::write(std::vector<Message> messages) {
+void CameraWorker::write(std::vector<Message> messages) {
   shared_.write({std::move(messages), camera_.name, to_text(camera_.name, memory_)});
   saved_at_ = steady_seconds();
 }
 
-void Station::save() {
+void CameraWorker::save() {
   const std::scoped_lock lock(mutex_);
   if (!memory_.views.empty()) write({});
 }
 
-void Station::pass_time(double seconds, double now) {
+void CameraWorker::pass_time(double seconds, double now) {
   const auto [state, cause] = health_.at(now);
   if (!blind_timer_.pass(seconds, state)) return;
   memory_.told_blind = blind_timer_.told();
   write({health_message({camera_.name, state, cause}, memory_.told_blind)});
 }
 
-std::optional<CameraStatus> Station::review() {
+std::optional<CameraStatus> CameraWorker::review() {
   const std::scoped_lock lock(mutex_);
   const double now = steady_seconds();
   const auto [state, cause] = health_.at(now);
@@ -216,7 +217,7 @@ std::optional<CameraStatus> Station::review() {
   return changed ? std::optional(status_) : std::nullopt;
 }
 
-CameraStatus Station::status() const {
+CameraStatus CameraWorker::status() const {
   const std::scoped_lock lock(mutex_);
   CameraStatus status = status_;
   // Judged anew, so that it holds even while nobody reviews.
@@ -228,7 +229,7 @@ CameraStatus Station::status() const {
   return status;
 }
 
-bool Station::finished() const {
+bool CameraWorker::finished() const {
   const std::scoped_lock lock(mutex_);
   return finished_ && !busy_;
 }

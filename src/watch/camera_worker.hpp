@@ -10,20 +10,20 @@
 
 namespace firesight {
 
-class Station {
+class CameraWorker {
  public:
   /// What all stations share. It must outlive them.
   struct Shared {
     const Detector& detector;
     const WatchServices& services;
-    Views& views;
+    TwinViews& views;
     double blind_seconds;
-    int threads;                          ///< For one frame.
-    std::function<void(Station&)> ready;  ///< Asks for one call of `search`.
+    int threads;                               ///< For one frame.
+    std::function<void(CameraWorker&)> ready;  ///< Asks for one call of `search`.
     std::function<void(Entry)> write;
   };
 
-  Station(Camera camera, const Memory& memory, const Shared& shared);
+  CameraWorker(Camera camera, const Memory& memory, const Shared& shared);
 
   /// Reads frames, the first after `delay`, until it is stopped or the source ends.
   void read(double delay, bool once, const std::stop_token& stop);
@@ -58,8 +58,8 @@ class Station {
 
   const Camera camera_;
   const Shared& shared_;
-  Confirmer confirmer_;  ///< This and the lookout belong to whoever searches.
-  Lookout lookout_;
+  Confirmer confirmer_;  ///< This and the analyzer belong to whoever searches.
+  FrameAnalyzer analyzer_;
 
   mutable std::mutex mutex_;
   std::condition_variable_any taken_;

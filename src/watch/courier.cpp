@@ -20,18 +20,18 @@ struct Exchange {
 
 }  // namespace
 
-void Bell::ring() {
+void Notifier::ring() {
   const std::scoped_lock lock(mutex_);
   ++rings_;
   rung_.notify_all();
 }
 
-int64_t Bell::rings() const {
+int64_t Notifier::rings() const {
   const std::scoped_lock lock(mutex_);
   return rings_;
 }
 
-void Bell::wait(int64_t heard, double seconds, const std::stop_token& stop) const {
+void Notifier::wait(int64_t heard, double seconds, const std::stop_token& stop) const {
   std::unique_lock lock(mutex_);
   rung_.wait_for(lock, stop, std::chrono::duration<double>(seconds),
                  [&] { return rings_ > heard; });
@@ -55,11 +55,11 @@ void Courier::run(const std::stop_token& stop) {
       dispatcher_.finish(exchange->message.id, receipt);
     }
     exchange->done = true;
-    bell_.ring();
+    notifier_.ring();
   };
   std::list<Exchange> exchanges;
   while (!stop.stop_requested()) {
-    const int64_t heard = bell_.rings();
+    const int64_t heard = notifier_.rings();
     exchanges.remove_if([](const Exchange& each) { return each.done.load(); });
     Dispatcher::Plan plan = dispatcher_.plan();
     for (Exchange& each : exchanges) {
@@ -75,18 +75,18 @@ void Courier::run(const std::stop_token& stop) {
         exchanges.pop_back();
       }
     }
-    bell_.wait(heard, kPlanSeconds, stop);
+    notifier_.wait(heard, kPlanSeconds, stop);
   }
   for (Exchange& each : exchanges) each.thread.request_stop();
 }
 
-void gather_opinions(const WatchServices& services, const Store& store, const Bell& bell,
+void gather_opinions(const WatchServices& services, const Store& store, const Notifier& notifier,
                      const std::function<void(Entry)>& write, const std::stop_token& stop) {
   while (!stop.stop_requested()) {
-    const int64_t heard = bell.rings();
+    const int64_t heard = notifier.rings();
     const std::optional<Message> start = store.without_opinion();
     if (!start) {
-      bell.wait(heard, 60, stop);
+      notifier.wait(heard, 60, stop);
       continue;
     }
     std::string answer;

@@ -8,7 +8,7 @@
 namespace firesight {
 
 /// Wakes those who wait for something new.
-class Bell {
+class Notifier {
  public:
   void ring();
   [[nodiscard]] int64_t rings() const;
@@ -30,7 +30,7 @@ class Courier {
 
   void run(const std::stop_token& stop);
   /// The store has something new.
-  void wake() { bell_.ring(); }
+  void wake() { notifier_.ring(); }
   [[nodiscard]] SinkStatus status() const { return dispatcher_.status(); }
   [[nodiscard]] bool settled() const { return dispatcher_.settled(); }
 
@@ -39,11 +39,11 @@ class Courier {
 
   const AlertSink& sink_;
   mutable Dispatcher dispatcher_;
-  Bell bell_;
+  Notifier notifier_;
 };
 
 /// Asks about each event that has no opinion yet, until it is stopped.
-void gather_opinions(const WatchServices& services, const Store& store, const Bell& bell,
+void gather_opinions(const WatchServices& services, const Store& store, const Notifier& notifier,
                      const std::function<void(Entry)>& write, const std::stop_token& stop);
 
 }  // namespace firesight

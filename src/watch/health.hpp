@@ -28,19 +28,20 @@ class Health {
   void on_end() { ended_ = true; }
 
   /// `twin` is a camera that should show another view, but shows this one.
-  void on_sighting(const Sighting& sighting, const Confirmer& confirmer, double now,
-                   const std::optional<std::string>& twin = {}) {
-    repeating_ = sighting.sight == Sight::kRepeat || sighting.sight == Sight::kFrozen;
+  void on_observation(const Observation& observation, const Confirmer& confirmer, double now,
+                      const std::optional<std::string>& twin = {}) {
+    repeating_ = observation.visibility == Visibility::kRepeat ||
+                 observation.visibility == Visibility::kFrozen;
     // Frames from a folder or a file come faster than they were taken.
-    held_seconds_ = repeating_ ? std::abs(sighting.time - fresh_time_) : 0;
+    held_seconds_ = repeating_ ? std::abs(observation.time - fresh_time_) : 0;
     // The same picture after a fault is no sign that the camera sees.
     if (repeating_ && fault_) fault_ = frozen();
     if (repeating_) return;
     fault_.reset();
     fresh_ = now;
-    fresh_time_ = sighting.time;
-    night_ = sighting.sight == Sight::kNight;
-    seen_ = judge(sighting, confirmer, twin);
+    fresh_time_ = observation.time;
+    night_ = observation.visibility == Visibility::kNight;
+    seen_ = judge(observation, confirmer, twin);
     proven_ = true;
   }
 
@@ -65,13 +66,13 @@ class Health {
  private:
   static Verdict frozen() { return {CameraState::kFrozen, "it repeats a picture"}; }
 
-  Verdict judge(const Sighting& sighting, const Confirmer& confirmer,
+  Verdict judge(const Observation& observation, const Confirmer& confirmer,
                 const std::optional<std::string>& twin) {
-    new_views_ = sighting.new_view ? new_views_ + 1 : 0;
-    if (sighting.sight == Sight::kObscured) {
+    new_views_ = observation.new_view ? new_views_ + 1 : 0;
+    if (observation.visibility == Visibility::kObscured) {
       // On a patrol, one view that is obscured counts until its next turn.
-      obscured_ = {CameraState::kObscured, sighting.cause};
-      obscured_turns_ = sighting.views > 1 ? sighting.views : 0;
+      obscured_ = {CameraState::kObscured, observation.cause};
+      obscured_turns_ = observation.views > 1 ? observation.views : 0;
       return obscured_;
     }
     if (obscured_turns_ > 0) {
@@ -85,7 +86,7 @@ class Health {
     if (!confirmer.open_events().empty()) return {CameraState::kSmoke};
     if (confirmer.suspects()) return {CameraState::kSuspect};
     if (night_) return {CameraState::kNight};
-    return {proven_ && !sighting.new_view ? CameraState::kClear : CameraState::kStarting};
+    return {proven_ && !observation.new_view ? CameraState::kClear : CameraState::kStarting};
   }
 
   double frozen_after_, deadline_;

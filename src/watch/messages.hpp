@@ -18,7 +18,7 @@ struct Memory {
   std::optional<double> searched_until{};  ///< For a source that is not live.
   bool told_blind = false;
   std::string position{};  ///< From FrameSource::position.
-  std::string views{};     ///< From Lookout::save.
+  std::string views{};     ///< From FrameAnalyzer::save.
 };
 
 std::string to_text(const std::string& camera, const Memory& memory);

@@ -8,11 +8,11 @@ namespace firesight {
 namespace {
 
 constexpr int kFramesPerLook = 4;  // a look takes one more decoding
-constexpr size_t kOtherView = 2 * Look::kSameView;
+constexpr size_t kOtherView = 2 * PerceptualHash::kSameView;
 
-std::optional<std::bitset<256>> hash_of(const Frame& frame, Sight sight) {
-  if (sight != Sight::kDay) return {};
-  return Look(frame.decode([](Size) { return Size{64, 64}; }).image).hash();
+std::optional<std::bitset<256>> hash_of(const Frame& frame, Visibility visibility) {
+  if (visibility != Visibility::kDay) return {};
+  return PerceptualHash(frame.decode([](Size) { return Size{64, 64}; }).image).hash();
 }
 
 /// Nothing where a heading is unknown.
@@ -23,21 +23,21 @@ std::optional<bool> aimed_apart(const ConfirmOptions& a, const ConfirmOptions& b
 
 }  // namespace
 
-std::optional<std::string> Views::twin_of(const Camera& camera, const Frame& frame,
-                                          const Sighting& sighting) {
+std::optional<std::string> TwinViews::twin_of(const Camera& camera, const Frame& frame,
+                                              const Observation& observation) {
   std::unique_lock lock(mutex_);
   View& own = views_[&camera];
-  own.moved |= sighting.moved;
-  if (++own.age >= kFramesPerLook || !own.latest || own.twinned || sighting.moved) {
+  own.moved |= observation.moved;
+  if (++own.age >= kFramesPerLook || !own.latest || own.twinned || observation.moved) {
     lock.unlock();
-    const std::optional<Hash> hash = hash_of(frame, sighting.sight);
+    const std::optional<Hash> hash = hash_of(frame, observation.visibility);
     lock.lock();
     own.latest = hash;
     own.age = 0;
     if (!own.first) own.first = hash;
   }
   // Drifting cloud must not end it.
-  const size_t reach = own.twinned ? kOtherView : Look::kSameView;
+  const size_t reach = own.twinned ? kOtherView : PerceptualHash::kSameView;
   const auto twin = std::ranges::find_if(views_, [&](const auto& entry) {
     const auto& [other, view] = entry;
     if (!own.latest || !view.latest || (*own.latest ^ *view.latest).count() > reach) return false;

@@ -10,12 +10,12 @@
 namespace firesight {
 
 /// Any thread may use it. The cameras must outlive it.
-class Views {
+class TwinViews {
  public:
   /// Takes a searched frame, and gives the name of a camera that should show another view but shows
   /// this one. Two should where their headings differ, or where they did before one of them moved.
   std::optional<std::string> twin_of(const Camera& camera, const Frame& frame,
-                                     const Sighting& sighting);
+                                     const Observation& observation);
 
  private:
   using Hash = std::bitset<256>;

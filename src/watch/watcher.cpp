@@ -47,13 +47,13 @@ class Watcher::State {
                 views_,
                 options.blind_seconds,
                 plan_.threads_each,
-                [this](Station& station) { queue(station); },
+                [this](CameraWorker& worker) { queue(worker); },
                 [this](Entry entry) { write(std::move(entry)); }} {
     const std::map<std::string, std::string> memories = store_.memories();
     for (Camera& camera : cameras) {
       const auto known = memories.find(camera.name);
       if (known == memories.end()) {
-        stations_.emplace_back(std::move(camera), Memory{}, shared_);
+        workers_.emplace_back(std::move(camera), Memory{}, shared_);
       } else {
         resume(camera, known->second);
       }
@@ -68,7 +68,7 @@ class Watcher::State {
   void run(const std::stop_token& stop, const WatchCallbacks& callbacks, bool once) {
     const std::unique_lock running(running_, std::try_to_lock);
     if (!running) fail<UsageError>("this watcher is already running");
-    const Crew crew(*this, once);
+    const Threads threads(*this, once);
     double tidied = steady_seconds();
     for (bool last = false; !last;) {
       last = !wait_seconds(kTickSeconds, stop) || finished();
@@ -81,7 +81,7 @@ class Watcher::State {
 
   [[nodiscard]] WatchStatus status() const {
     WatchStatus status;
-    for (const Station& station : stations_) status.cameras.push_back(station.status());
+    for (const CameraWorker& worker : workers_) status.cameras.push_back(worker.status());
     for (const Courier& courier : couriers_) status.sinks.push_back(courier.status());
     store_.report(status);
     return status;
@@ -91,31 +91,32 @@ class Watcher::State {
 
  private:
   /// The threads of one run. When it ends, however that is, they stop and the cameras are saved.
-  class Crew {
+  class Threads {
    public:
-    Crew(State& state, bool once) : state_(state) {
+    Threads(State& state, bool once) : state_(state) {
       for (Courier& courier : state.couriers_) start([&](const auto& stop) { courier.run(stop); });
       for (int i = 0; i < state.plan_.workers; ++i)
         start([&](const auto& stop) { state.search(stop); });
       if (state.services_.second_opinion) {
         start([&](const auto& stop) {
-          gather_opinions(state.services_, state.store_, state.bell_, state.shared_.write, stop);
+          gather_opinions(state.services_, state.store_, state.notifier_, state.shared_.write,
+                          stop);
         });
       }
       // Many cameras start one after another, and so stay spread over their interval.
-      const auto count = static_cast<double>(state.stations_.size());
+      const auto count = static_cast<double>(state.workers_.size());
       double index = 0;
-      for (Station& station : state.stations_) {
-        const double delay = index++ * std::min(0.12, station.camera().interval_seconds / count);
-        start([&station, delay, once](const auto& stop) { station.read(delay, once, stop); });
+      for (CameraWorker& worker : state.workers_) {
+        const double delay = index++ * std::min(0.12, worker.camera().interval_seconds / count);
+        start([&worker, delay, once](const auto& stop) { worker.read(delay, once, stop); });
       }
     }
-    Crew(const Crew&) = delete;
-    Crew& operator=(const Crew&) = delete;
-    ~Crew() {
+    Threads(const Threads&) = delete;
+    Threads& operator=(const Threads&) = delete;
+    ~Threads() {
       for (std::jthread& thread : threads_) thread.request_stop();
       threads_.clear();
-      for (Station& station : state_.stations_) station.save();
+      for (CameraWorker& worker : state_.workers_) worker.save();
       state_.store_.save();
     }
 
@@ -130,17 +131,17 @@ class Watcher::State {
 
   void resume(const Camera& camera, const std::string& memory) {
     try {
-      stations_.emplace_back(camera, to_memory(memory), shared_);
+      workers_.emplace_back(camera, to_memory(memory), shared_);
     } catch (const std::exception& error) {
       // If this throws too, the camera's settings are at fault and not its memory.
-      stations_.emplace_back(camera, Memory{}, shared_);
+      workers_.emplace_back(camera, Memory{}, shared_);
       store_.set_memory_aside(camera.name, error.what());
     }
   }
 
-  void queue(Station& station) {
+  void queue(CameraWorker& worker) {
     const std::scoped_lock lock(mutex_);
-    ready_.push_back(&station);
+    ready_.push_back(&worker);
     queued_.notify_one();
   }
 
@@ -148,10 +149,10 @@ class Watcher::State {
     while (!stop.stop_requested()) {
       std::unique_lock lock(mutex_);
       if (!queued_.wait(lock, stop, [&] { return !ready_.empty(); })) return;
-      Station& station = *ready_.front();
+      CameraWorker& worker = *ready_.front();
       ready_.pop_front();
       lock.unlock();
-      station.search();
+      worker.search();
     }
   }
 
@@ -160,14 +161,14 @@ class Watcher::State {
     store_.write(std::move(entry));
     if (messages.empty()) return;
     for (Courier& courier : couriers_) courier.wake();
-    bell_.ring();
+    notifier_.ring();
     const std::scoped_lock lock(mutex_);
     news_.insert(news_.end(), messages.begin(), messages.end());
   }
 
   void report(const WatchCallbacks& callbacks) {
-    for (Station& station : stations_) {
-      const std::optional<CameraStatus> changed = station.review();
+    for (CameraWorker& worker : workers_) {
+      const std::optional<CameraStatus> changed = worker.review();
       if (changed && callbacks.on_state) callbacks.on_state(*changed);
     }
     std::unique_lock lock(mutex_);
@@ -180,7 +181,7 @@ class Watcher::State {
   }
 
   [[nodiscard]] bool finished() const {
-    return std::ranges::all_of(stations_, &Station::finished) &&
+    return std::ranges::all_of(workers_, &CameraWorker::finished) &&
            !(services_.second_opinion && store_.without_opinion()) &&
            std::ranges::all_of(couriers_, &Courier::settled);
   }
@@ -189,15 +190,15 @@ class Watcher::State {
   WatchServices services_;
   ThreadPlan plan_;
   Store store_;
-  Bell bell_;
-  Views views_;
-  Station::Shared shared_;
-  std::deque<Station> stations_;
+  Notifier notifier_;
+  TwinViews views_;
+  CameraWorker::Shared shared_;
+  std::deque<CameraWorker> workers_;
   std::deque<Courier> couriers_;
 
   std::mutex running_, mutex_;
   std::condition_variable_any queued_;
-  std::deque<Station*> ready_;  ///< Each at most once, so that no camera starves another.
+  std::deque<CameraWorker*> ready_;  ///< Each at most once, so that no camera starves another.
   std::vector<Message> news_;
   std::optional<StatusServer> server_;  // last, so that it stops first
 };

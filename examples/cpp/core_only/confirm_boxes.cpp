@@ -8,9 +8,9 @@
 
 namespace {
 
-firesight::Sighting read_frame(const std::string& line) {
+firesight::Observation read_frame(const std::string& line) {
   std::istringstream numbers(line);
-  firesight::Sighting frame;
+  firesight::Observation frame;
   if (!(numbers >> frame.time >> frame.size.width >> frame.size.height))
     throw std::runtime_error("not a frame: " + line);
   while (!numbers.eof() && !(numbers >> std::ws).eof()) {

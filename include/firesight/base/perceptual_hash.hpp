@@ -9,19 +9,19 @@
 
 namespace firesight {
 
-class FIRESIGHT_API Look {
+class FIRESIGHT_API PerceptualHash {
  public:
   /// Pictures this close in `hash` are taken for the same view.
   static constexpr size_t kSameView = 31;
 
-  explicit Look(const ImageView& image);
+  explicit PerceptualHash(const ImageView& image);
 
   /// The signs of its 16 x 16 slowest cosine waves, which outlast resizing, compression and changes
   /// of exposure. Nothing for a picture without detail, which would match every other such.
   [[nodiscard]] const std::optional<std::bitset<256>>& hash() const { return hash_; }
   /// The most that one of 64 x 64 patches differs in brightness, from 0 to 255. It shows a small
   /// plume, which the hash does not.
-  [[nodiscard]] float change(const Look& other) const;
+  [[nodiscard]] float change(const PerceptualHash& other) const;
 
  private:
   std::vector<float> patches_;

@@ -19,7 +19,7 @@ using ChangeSearch = std::function<Detections(const ImageView& image, const Imag
 /// Cuts a window around each of the spots whose change stands out most from that around them, and
 /// searches the windows as one mosaic. Adds their small boxes to `known`, which is in pixels of
 /// this frame. Of two boxes on one plume, the better stays.
-FIRESIGHT_API Detections with_closer_look(Detections known, const ImageView& frame,
-                                          const ImageView& change, const ChangeSearch& search);
+FIRESIGHT_API Detections refine_regions(Detections known, const ImageView& frame,
+                                        const ImageView& change, const ChangeSearch& search);
 
 }  // namespace firesight

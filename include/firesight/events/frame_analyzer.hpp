@@ -34,7 +34,7 @@ struct Frame {
   FIRESIGHT_API static Frame of(const Image& image, double time);
 };
 
-enum class Sight : uint8_t {
+enum class Visibility : uint8_t {
   kDay,
   kNight,     ///< Dark, dim and grey as in infrared, or lit only by lamps.
   kObscured,  ///< Much of the view has lost its usual detail, or it is dark when it should not be.
@@ -42,16 +42,16 @@ enum class Sight : uint8_t {
   kFrozen,    ///< The same but for small parts, such as a clock. Only boxes on those are kept.
 };
 
-/// "day", "night", "obscured", "repeat" and "frozen", in the order of Sight.
-FIRESIGHT_API const std::vector<std::string>& sight_names();
+/// "day", "night", "obscured", "repeat" and "frozen", in the order of Visibility.
+FIRESIGHT_API const std::vector<std::string>& visibility_names();
 
 /// The most views that one source is known by. The one seen longest ago makes room.
 inline constexpr size_t kMaxViews = 32;
 
-struct Sighting {
+struct Observation {
   double time = 0;
   Size size;
-  Sight sight = Sight::kDay;
+  Visibility visibility = Visibility::kDay;
   bool moved = false;     ///< The camera has turned or zoomed since its last frame.
   Detections detections;  ///< A repeat is not searched; the others are.
 
@@ -76,22 +76,22 @@ struct ViewOptions {
   /// Any text that changes with the camera's own heading and masks. They are for the view that the
   /// camera shows first after such a change.
   std::string aim{};
-  std::string saved{};  ///< From `Lookout::save`, to go on with the views of an earlier run.
+  std::string saved{};  ///< From `FrameAnalyzer::save`, to go on with the views of an earlier run.
 };
 
 /// For one source, and one thread at a time.
-class FIRESIGHT_API Lookout {
+class FIRESIGHT_API FrameAnalyzer {
  public:
   /// The detector must outlive it. It gets `options`, with a frame of the same view from about
   /// kReferenceSeconds before as the reference, or the oldest that there is. Throws Error for
   /// damaged `views.saved`, and UsageError for pictures that do not tell their views apart.
-  Lookout(const Detector& detector, DetectOptions options, const ViewOptions& views = {});
-  Lookout(const Lookout&) = delete;
-  Lookout& operator=(const Lookout&) = delete;
-  ~Lookout();
+  FrameAnalyzer(const Detector& detector, DetectOptions options, const ViewOptions& views = {});
+  FrameAnalyzer(const FrameAnalyzer&) = delete;
+  FrameAnalyzer& operator=(const FrameAnalyzer&) = delete;
+  ~FrameAnalyzer();
 
   /// Throws UndecodableError for a damaged frame, and what the detector throws.
-  Sighting look(const Frame& frame);
+  Observation look(const Frame& frame);
   /// The reference of the last frame that was searched, if it had one.
   [[nodiscard]] const std::optional<Frame>& reference() const;
   /// What it has learnt of its views, as JSON of a few kilobytes a view.

@@ -1,4 +1,4 @@
-/// The watcher's logic over stored sightings: how early it alerts, and how often falsely.
+/// The watcher's logic over stored observations: how early it alerts, and how often falsely.
 /// `record` (firesight/pipeline/cameras.hpp) makes a recording from pictures or video.
 #pragma once
 
@@ -20,7 +20,7 @@ struct Recording {
   std::string name;
   float threshold = 0.5F;          ///< The detector's own.
   std::optional<double> ignition;  ///< Seconds since 1970. Unset: there was no fire.
-  std::vector<Sighting> sightings;
+  std::vector<Observation> observations;
   std::vector<std::string> errors{};  ///< Frames that could not be read.
 };
 

@@ -57,7 +57,7 @@ struct FIRESIGHT_API Camera {
 
   /// Throws UsageError for a value out of range.
   void check() const;
-  /// For a Lookout on this camera. Throws Error where a view's picture cannot be read.
+  /// For a FrameAnalyzer on this camera. Throws Error where a view's picture cannot be read.
   [[nodiscard]] ViewOptions view_options() const;
 };
 

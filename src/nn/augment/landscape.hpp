@@ -17,7 +17,7 @@ struct Skyline {
 
 /// Something translucent, lit from `shade` (where `light` is 0) to `lit` (1).
 struct Veil {
-  Field opacity, light;
+  FloatImage opacity, light;
   Colour shade, lit;
 
   /// With its top left at (x, y), which may lie outside. Gives the most that it changed a pixel.

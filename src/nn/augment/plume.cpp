@@ -12,7 +12,7 @@ constexpr float kLeastContrast = 7;  // levels of brightness
 
 /// Opacity from 0 to 1, with the box that a labeller would draw. The fire is at its bottom edge.
 struct Shape {
-  Field now, earlier;
+  FloatImage now, earlier;
   Box box;
 };
 
@@ -32,10 +32,10 @@ class Drift {
         meander_(noise({32, 2}, {4, 2}, 0.5, random)) {}
 
   /// When the oldest smoke has come `age` of the way.
-  [[nodiscard]] Field density(float age, Random& random) const {
+  [[nodiscard]] FloatImage density(float age, Random& random) const {
     constexpr int kPuffs = 70;
-    Field sum = Field::Zero(kCanvas.height, kCanvas.width);
-    const auto bell = [](Index count, float middle, float radius) -> Eigen::VectorXf {
+    FloatImage sum = FloatImage::Zero(kCanvas.height, kCanvas.width);
+    const auto notifier = [](Index count, float middle, float radius) -> Eigen::VectorXf {
       const auto at = Eigen::ArrayXf::LinSpaced(count, 0, static_cast<float>(count - 1));
       return (-((at - middle) / radius).square().min(20.F)).exp();
     };
@@ -49,19 +49,19 @@ class Drift {
       const float x = 22 + wind_ * std::pow(u, bend_) + wander(0);
       const float y = kCanvas.height - 2 - rise_ * (1 - std::pow(1 - u, levelling_)) + wander(1);
       const float radius = width * draw(random, 0.4, 0.9);
-      sum.matrix() += age * 0.5F * std::exp(-thinning_ * u) * bell(sum.rows(), y, radius) *
-                      bell(sum.cols(), x, radius).transpose();
+      sum.matrix() += age * 0.5F * std::exp(-thinning_ * u) * notifier(sum.rows(), y, radius) *
+                      notifier(sum.cols(), x, radius).transpose();
     }
-    const Field curls = noise(kCanvas, {8, 7}, random.uniform(0.5, 0.75), random);
+    const FloatImage curls = noise(kCanvas, {8, 7}, random.uniform(0.5, 0.75), random);
     return 1 - (-sum * (curls * draw(random, 0.3, 0.9)).exp()).exp();
   }
 
  private:
   float wind_, rise_, levelling_, bend_, foot_, spread_, thinning_;
-  Field meander_;
+  FloatImage meander_;
 };
 
-Box extent(const Field& opacity, float least) {
+Box extent(const FloatImage& opacity, float least) {
   Box box{size_of(opacity).bounds().x2, size_of(opacity).bounds().y2, 0, 0};
   for (Index y = 0; y < opacity.rows(); ++y) {
     for (Index x = 0; x < opacity.cols(); ++x) {
@@ -89,21 +89,21 @@ std::optional<Shape> lifted_shape(const RealPlume& real) {
   if (size.width < 6 || size.height < 6) return {};
   const ImageView part =
       change->view().crop(static_cast<int>(box.x1), static_cast<int>(box.y1), size);
-  const Field companded = blurred((blurred(brightness(part)) - kNoChange).abs());
-  Field levels = 16 * companded / (128 - companded);
+  const FloatImage companded = blurred((blurred(brightness(part)) - kNoChange).abs());
+  FloatImage levels = 16 * companded / (128 - companded);
   levels =
       (levels - std::max(1.5F, 0.7F * levels.mean())).max(0.F);  // less noise and drifting haze
   if (levels.maxCoeff() < 5) return {};
   const auto window = [](Index count) -> Eigen::VectorXf {
     return ramp(1 - Eigen::ArrayXf::LinSpaced(count, -1, 1).abs(), 0, 0.25);
   };
-  const Field faded = levels * (window(size.height) * window(size.width).transpose()).array();
+  const FloatImage faded = levels * (window(size.height) * window(size.width).transpose()).array();
   return Shape{faded / std::max(faded.maxCoeff(), 1.F), {}, size.bounds()};
 }
 
 }  // namespace
 
-std::optional<Box> add_plume(Stage& stage, Random& random, const std::optional<RealPlume>& real) {
+std::optional<Box> add_plume(Canvas& stage, Random& random, const std::optional<RealPlume>& real) {
   std::optional<Shape> shape = real ? lifted_shape(*real) : std::nullopt;
   if (!shape) shape = rendered_shape(random);
   if (shape->box.area() <= 0) return {};
@@ -131,9 +131,9 @@ std::optional<Box> add_plume(Stage& stage, Random& random, const std::optional<R
       (skyline.sky * (1 - greyness) + grey * greyness) * Colour(1 + warmth, 1, 1 - warmth);
   const float darkest = random.chance(0.15) ? draw(random, 0.35, 0.7) : draw(random, 0.7, 0.95);
   const auto thickness = static_cast<float>(random.log_uniform(0.2, 1));
-  const auto veil = [&](const Field& opacity) {
-    const Field own = resized(flip ? Field(opacity.rowwise().reverse()) : opacity, size);
-    const Field billows = resized(noise({32, 32}, {5, 5}, 0.6, random), size);
+  const auto veil = [&](const FloatImage& opacity) {
+    const FloatImage own = resized(flip ? FloatImage(opacity.rowwise().reverse()) : opacity, size);
+    const FloatImage billows = resized(noise({32, 32}, {5, 5}, 0.6, random), size);
     return Veil{own * thickness, ramp(own + 0.3F * billows, 0, 1.2), tint * darkest,
                 tint * std::min(darkest + 0.3F, 1.15F)};
   };

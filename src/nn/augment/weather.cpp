@@ -11,22 +11,23 @@ using Eigen::Index;
 Size coarse(Size frame) { return {frame.width / 4 + 2, frame.height / 4 + 2}; }
 
 /// Each cell's distance from a row, as a share of the height. Above it, they are negative.
-Field below(Size size, float row) {
+FloatImage below(Size size, float row) {
   return (Eigen::ArrayXf::LinSpaced(size.height, 0, 1) - row).replicate(1, size.width);
 }
 
 /// Noise, and the same after the wind has carried and stirred it.
-std::pair<Field, Field> drifting(Size size, Size cells, double roughness, Random& random) {
+std::pair<FloatImage, FloatImage> drifting(Size size, Size cells, double roughness,
+                                           Random& random) {
   const int drift = random.below(size.width / 8 + 1);
-  const Field wide = noise({size.width + drift, size.height}, cells, roughness, random);
-  const Field stirred = noise(size, cells, roughness, random) * draw(random, 0, 0.4);
-  Field now = wide.leftCols(size.width);
-  Field earlier = wide.rightCols(size.width);
+  const FloatImage wide = noise({size.width + drift, size.height}, cells, roughness, random);
+  const FloatImage stirred = noise(size, cells, roughness, random) * draw(random, 0, 0.4);
+  FloatImage now = wide.leftCols(size.width);
+  FloatImage earlier = wide.rightCols(size.width);
   if (random.chance(0.5)) now.swap(earlier);
   return {now, earlier + stirred};
 }
 
-void add_glare(Stage& stage, const Skyline& skyline, Random& random) {
+void add_glare(Canvas& stage, const Skyline& skyline, Random& random) {
   const Size frame = stage.frame.size();
   const Size size = coarse(frame);
   const float radius = draw(random, 0.04, 0.4);
@@ -37,10 +38,10 @@ void add_glare(Stage& stage, const Skyline& skyline, Random& random) {
                         draw(random, 0, 0.2 + 1.0 * skyline.row / frame.height));
   for (Image* image : {&stage.frame, stage.earlier ? &*stage.earlier : nullptr}) {
     if (image == nullptr) continue;
-    const Field across = below({size.height, size.width}, middle.x()).transpose() * stretch;
-    const Field glow =
+    const FloatImage across = below({size.height, size.width}, middle.x()).transpose() * stretch;
+    const FloatImage glow =
         (-(across.square() + below(size, middle.y()).square()) / (radius * radius)).exp();
-    const Field opacity = resized(glow, frame) * strength * draw(random, 0.7, 1);
+    const FloatImage opacity = resized(glow, frame) * strength * draw(random, 0.7, 1);
     Veil{opacity, opacity, colour, colour}.lay_over(*image, 0, 0);
     middle += radius * Eigen::Array2f(draw(random, -0.2, 0.2), draw(random, -0.2, 0.2));
   }
@@ -48,7 +49,7 @@ void add_glare(Stage& stage, const Skyline& skyline, Random& random) {
 
 }  // namespace
 
-void add_weather(Stage& stage, Random& random) {
+void add_weather(Canvas& stage, Random& random) {
   const Size frame = stage.frame.size();
   const Size size = coarse(frame);
   const Skyline skyline(stage.frame, random.below(frame.width));
@@ -64,12 +65,12 @@ void add_weather(Stage& stage, Random& random) {
   const float middle = horizon +
                        thickness * (fog ? draw(random, 0, 1.2) : draw(random, -1.5, 0.4)) +
                        (fog ? draw(random, 0, 0.15) : 0);
-  Field ground = -(below(size, middle) / thickness).square() + draw(random, -0.3, 0.9);
-  const Field terrain = blurred(brightness(stage.frame));
+  FloatImage ground = -(below(size, middle) / thickness).square() + draw(random, -0.3, 0.9);
+  const FloatImage terrain = blurred(brightness(stage.frame));
   const float terrain_weight = fog && random.chance(0.7) ? draw(random, 1, 5) : 0;
   const int row =
       std::clamp(static_cast<int>(middle * static_cast<float>(frame.height)), 0, frame.height - 1);
-  const Field valleys =
+  const FloatImage valleys =
       ((terrain - terrain.row(row).mean()) / std::max(skyline.sky.mean(), 20.F) * terrain_weight)
           .min(0.4F);
 
@@ -79,12 +80,12 @@ void add_weather(Stage& stage, Random& random) {
   const Colour tint =
       (skyline.sky * (1 - greyness) + skyline.sky.mean() * greyness) * draw(random, 0.85, 1.2);
   const Colour shade = tint * draw(random, 0.65, 0.95);
-  const auto lay = [&](const Field& clouds, Image& image) {
-    const Field depth = ground + clouds;
-    Field slope = Field::Zero(size.height, size.width);  // tops are lit
+  const auto lay = [&](const FloatImage& clouds, Image& image) {
+    const FloatImage depth = ground + clouds;
+    FloatImage slope = FloatImage::Zero(size.height, size.width);  // tops are lit
     slope.bottomRows(size.height - 1) =
         depth.bottomRows(size.height - 1) - depth.topRows(size.height - 1);
-    const Field light = ramp(slope + 0.3F * clouds, -0.6, 0.3);
+    const FloatImage light = ramp(slope + 0.3F * clouds, -0.6, 0.3);
     Veil{ramp(resized(depth, frame) + valleys, 0, softness) * densest, resized(light, frame), shade,
          tint}
         .lay_over(image, 0, 0);
@@ -93,19 +94,19 @@ void add_weather(Stage& stage, Random& random) {
   if (stage.earlier) lay(earlier, *stage.earlier);
 }
 
-void change_light(Stage& stage, Random& random) {
+void change_light(Canvas& stage, Random& random) {
   const Size frame = stage.frame.size();
   const Size size = coarse(frame);
   const Skyline skyline(stage.frame, random.below(frame.width));
-  const Field ground =
+  const FloatImage ground =
       ramp(below(size, static_cast<float>(skyline.row) / static_cast<float>(frame.height)), 0, 0.1);
   const int across = 2 + random.below(6);
   const auto [now, earlier] =
       drifting(size, {across, across * (2 + random.below(4))}, 0.45, random);
   const double edge = random.uniform(-0.5, 0.6);
   const float depth = draw(random, 0.05, 0.4);
-  const auto shade = [&](const Field& clouds, Image& image) {
-    const Field shadow = resized(ramp(clouds, edge, edge + 0.5) * ground * depth, frame);
+  const auto shade = [&](const FloatImage& clouds, Image& image) {
+    const FloatImage shadow = resized(ramp(clouds, edge, edge + 0.5) * ground * depth, frame);
     const float exposure = draw(random, 0.88, 1.12);
     uint8_t* value = image.row(0);
     for (Index i = 0; i < 3 * shadow.size(); ++i) {
@@ -124,8 +125,8 @@ Image drifted(const ImageView& frame, const Box& moving, Random& random) {
   const Size size{static_cast<int>(box.width()), static_cast<int>(box.height())};
   if (size.width > 0 && size.height > 0) {
     const auto reach = static_cast<float>(random.log_uniform(0.005, 0.08) * std::sqrt(box.area()));
-    const Field dx = resized(noise({16, 16}, {4, 4}, 0.5, random), size) * reach;
-    const Field dy = resized(noise({16, 16}, {4, 4}, 0.5, random), size) * reach;
+    const FloatImage dx = resized(noise({16, 16}, {4, 4}, 0.5, random), size) * reach;
+    const FloatImage dy = resized(noise({16, 16}, {4, 4}, 0.5, random), size) * reach;
     for (int row = 0; row < size.height; ++row) {
       for (int at = 0; at < size.width; ++at) {
         const int x = static_cast<int>(box.x1) + at;

@@ -33,7 +33,7 @@ void widen(Range& range, const Activation& y) {
   range = {std::min(range.low, low.item<float>()), std::max(range.high, high.item<float>())};
 }
 
-std::optional<Image> made_up_change(Stage& stage, uint64_t seed) {
+std::optional<Image> made_up_change(Canvas& stage, uint64_t seed) {
   Random random(seed);
   stage.earlier = Image(stage.frame.view());
   change_light(stage, random);
@@ -52,7 +52,7 @@ Weights with_ranges(Weights weights, Network& network, int64_t count, const Pict
     for (size_t c = 0; c < convs.size(); ++c) {
       convs[c].observer = [&range = seen[c][i]](const Activation& y) { widen(range, y); };
     }
-    Stage stage{picture(i)};
+    Canvas stage{picture(i)};
     const std::optional<Image> change = paired ? made_up_change(stage, i) : std::nullopt;
     static_cast<void>(network.outputs(network.input(stage.frame, change), stage.frame.size()));
   }

@@ -40,7 +40,7 @@ class NetworkDetector final : public Detector {
     const ThreadScope threads(options.threads > 0 ? options.threads : info().threads);
     auto results =
         batches_.run(frames, options.threshold.value_or(info().threshold), options.progress);
-    for (Detections& found : results) found = for_the_user(std::move(found));
+    for (Detections& found : results) found = with_class_names(std::move(found));
     return results;
   }
 
@@ -59,7 +59,7 @@ class NetworkDetector final : public Detector {
     };
     const Size size = input_size(query.image.size);
     if (!paired)
-      return for_the_user(
+      return with_class_names(
           rescale(search(as_image(resize(frame, size)), {}), size, query.image.size));
 
     const Size fine = size_with_reference(*this, query.image.size);
@@ -71,13 +71,13 @@ class NetworkDetector final : public Detector {
     Detections found = rescale(search(as_image(whole), change), size, fine);
     if (const auto detail = change && fine != size ? change_between(as_image(now), as_image(before))
                                                    : std::nullopt) {
-      found = with_closer_look(std::move(found), as_image(now), *detail, search);
+      found = refine_regions(std::move(found), as_image(now), *detail, search);
     }
-    return for_the_user(rescale(std::move(found), fine, query.image.size));
+    return with_class_names(rescale(std::move(found), fine, query.image.size));
   }
 
  private:
-  [[nodiscard]] Detections for_the_user(Detections found) const {
+  [[nodiscard]] Detections with_class_names(Detections found) const {
     found = classes_(std::move(found));
     return nms_ ? nms_across_classes(std::move(found), *nms_) : found;
   }

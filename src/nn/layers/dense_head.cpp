@@ -12,8 +12,8 @@ constexpr int64_t kBlock = 8;  // cells a side that one window answers for
 
 }  // namespace
 
-Tower::Tower(Layers& layers, const std::string& name, const std::string& last, int depth,
-             const ConvSpec& last_spec, int64_t numbers)
+DenseHead::DenseHead(Layers& layers, const std::string& name, const std::string& last, int depth,
+                     const ConvSpec& last_spec, int64_t numbers)
     : numbers_(numbers) {
   const int64_t width = last_spec.in;
   for (int i = 0; i < depth; ++i) {
@@ -27,12 +27,12 @@ Tower::Tower(Layers& layers, const std::string& name, const std::string& last, i
   convs_.push_back(layers.add(name + "." + last, last_spec));
 }
 
-at::Tensor Tower::operator()(Activation x) const {
+at::Tensor DenseHead::operator()(Activation x) const {
   for (const Conv* conv : convs_) x = (*conv)(x);
   return per_anchor(x, numbers_);
 }
 
-at::Tensor Tower::operator()(const std::vector<Activation>& levels) const {
+at::Tensor DenseHead::operator()(const std::vector<Activation>& levels) const {
   std::vector<at::Tensor> parts;
   parts.reserve(levels.size());
   for (const Activation& level : levels) parts.push_back((*this)(level));
@@ -42,7 +42,7 @@ at::Tensor Tower::operator()(const std::vector<Activation>& levels) const {
 // Each convolution spoils one more ring of cells at a window's cut edges, so a margin of one cell
 // a convolution leaves the block inside exact. Windows all have one size, as each new size costs
 // oneDNN a compilation.
-at::Tensor Tower::at(const Activation& x, const std::vector<int64_t>& anchors) const {
+at::Tensor DenseHead::at(const Activation& x, const std::vector<int64_t>& anchors) const {
   const int64_t per_cell = convs_.back()->spec.out / numbers_;
   const int64_t margin = std::ssize(convs_);
   const int64_t height = std::min(kBlock + 2 * margin, x.height());

@@ -9,11 +9,11 @@
 namespace firesight {
 
 /// 3 x 3 convolutions that end in a few numbers for each anchor.
-class Tower {
+class DenseHead {
  public:
   /// `name` is the head's, and `last` its final layer's.
-  Tower(Layers& layers, const std::string& name, const std::string& last, int depth,
-        const ConvSpec& last_spec, int64_t numbers);
+  DenseHead(Layers& layers, const std::string& name, const std::string& last, int depth,
+            const ConvSpec& last_spec, int64_t numbers);
 
   /// N x anchors x numbers, as fp32.
   at::Tensor operator()(Activation x) const;

@@ -4,8 +4,8 @@
 
 namespace firesight {
 
-Pyramid::Pyramid(Layers& layers, const std::vector<int64_t>& stage_channels, int64_t channels,
-                 int first_level, int last_level) {
+Fpn::Fpn(Layers& layers, const std::vector<int64_t>& stage_channels, int64_t channels,
+         int first_level, int last_level) {
   const auto add = [&](const std::string& name, int64_t in, int64_t kernel, int64_t stride) {
     return layers.add(
         "backbone.fpn." + name,
@@ -21,7 +21,7 @@ Pyramid::Pyramid(Layers& layers, const std::vector<int64_t>& stage_channels, int
   }
 }
 
-std::vector<Activation> Pyramid::operator()(const std::vector<Activation>& stages) const {
+std::vector<Activation> Fpn::operator()(const std::vector<Activation>& stages) const {
   std::vector<Activation> levels(lateral_.size());
   auto stage = stages.rbegin();
   Activation merged;

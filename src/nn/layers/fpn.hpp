@@ -7,11 +7,11 @@
 
 namespace firesight {
 
-class Pyramid {
+class Fpn {
  public:
   /// `stage_channels` are the backbone's at levels 2 to 5. Levels above 5 are strided convolutions.
-  Pyramid(Layers& layers, const std::vector<int64_t>& stage_channels, int64_t channels,
-          int first_level, int last_level);
+  Fpn(Layers& layers, const std::vector<int64_t>& stage_channels, int64_t channels, int first_level,
+      int last_level);
 
   /// From the backbone's four outputs to one map for each level, finest first.
   std::vector<Activation> operator()(const std::vector<Activation>& stages) const;

@@ -5,7 +5,7 @@
 
 namespace firesight {
 
-std::vector<ImageView> Lesson::images() const {
+std::vector<ImageView> Batch::images() const {
   std::vector<ImageView> views;
   std::ranges::transform(examples, std::back_inserter(views), &Example::image);
   return views;
@@ -39,24 +39,24 @@ Input Network::input(const ImageView& image, const std::optional<ImageView>& cha
   return result;
 }
 
-Input Network::input(const Lesson& lesson) const {
-  const std::vector<ImageView> images = lesson.images();
+Input Network::input(const Batch& batch) const {
+  const std::vector<ImageView> images = batch.images();
   std::vector<at::Tensor> frames;
   std::ranges::transform(images, std::back_inserter(frames), as_frames);
-  Input result{float_input(frames, canvas(images), device(), lesson.type)};
+  Input result{float_input(frames, canvas(images), device(), batch.type)};
   if (!architecture_.reference) return result;
   std::vector<std::optional<ImageView>> changes;
   std::vector<int> paired;
-  for (const Example& example : lesson.examples) {
+  for (const Example& example : batch.examples) {
     changes.push_back(example.change);
     paired.push_back(example.change ? 1 : 0);
   }
-  result.change = change_input(changes, canvas(images), device(), lesson.type);
+  result.change = change_input(changes, canvas(images), device(), batch.type);
   result.paired = at::tensor(paired).to(device(), at::kBool).view({-1, 1, 1, 1});
   return result;
 }
 
-Detections Network::tidy(Detections found, Size image) const {
+Detections Network::postprocess(Detections found, Size image) const {
   for (Detection& detection : found) {
     check_score(detection.box.area());
     detection.box = intersection(detection.box, image.bounds());

@@ -15,7 +15,7 @@ using NamedTensors = std::map<std::string, at::Tensor>;
 using Activations = std::vector<Activation>;
 
 /// One process's share of a training batch.
-struct Lesson {
+struct Batch {
   std::span<const Example> examples;
   at::ScalarType type = at::kFloat;  ///< Of the activations.
   /// One for each example, so that its draws do not depend on the others. Without them there is no
@@ -39,7 +39,7 @@ class Network {
   virtual ~Network() = default;
 
   /// Scalars whose sum, over the names and over all processes, is to be minimised.
-  [[nodiscard]] virtual NamedTensors losses(const Lesson& lesson) const = 0;
+  [[nodiscard]] virtual NamedTensors losses(const Batch& batch) const = 0;
   /// For images of one size. Each result has the batch as its first dimension.
   [[nodiscard]] virtual Activations trunk(const Input& input) const = 0;
   /// From one image's share of the trunk's results, in pixels of the input.
@@ -66,9 +66,9 @@ class Network {
   [[nodiscard]] bool int8() const { return int8_; }
 
  protected:
-  [[nodiscard]] Input input(const Lesson& lesson) const;
+  [[nodiscard]] Input input(const Batch& batch) const;
   /// Cuts boxes to the image, drops those without area, and suppresses within each class.
-  [[nodiscard]] Detections tidy(Detections found, Size image) const;
+  [[nodiscard]] Detections postprocess(Detections found, Size image) const;
 
  private:
   Architecture architecture_;

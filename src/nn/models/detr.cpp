@@ -79,18 +79,18 @@ std::pair<at::Tensor, at::Tensor> Detr::decode(const Activation& map, const std:
   return {(*classifier_)(states).values, box.values.sigmoid()};
 }
 
-NamedTensors Detr::losses(const Lesson& lesson) const {
-  const Activation map = features(input(lesson));
+NamedTensors Detr::losses(const Batch& batch) const {
+  const Activation map = features(input(batch));
   const Size cells = size_of(map);
-  const Size whole = canvas(lesson.images());
+  const Size whole = canvas(batch.images());
   std::vector<Size> used;
-  for (const auto& [image, objects, change] : lesson.examples) {
+  for (const auto& [image, objects, change] : batch.examples) {
     used.push_back({cells_used(image.size.width, whole.width, cells.width),
                     cells_used(image.size.height, whole.height, cells.height)});
   }
-  const Pass pass{lesson.type, architecture().dropout, lesson.generators};
+  const Pass pass{batch.type, architecture().dropout, batch.generators};
   const auto [logits, boxes] = decode(map, used, pass, architecture().auxiliary_losses);
-  return set_losses(logits, boxes, lesson);
+  return set_losses(logits, boxes, batch);
 }
 
 Activations Detr::trunk(const Input& input) const {
@@ -135,7 +135,7 @@ Detections Detr::by_query(const at::Tensor& logits, const at::Tensor& boxes, Siz
 Detections Detr::boxes(const Activations& trunk, Size image, float threshold) const {
   Detections found = by_query(trunk[0].values[0], trunk[1].values[0], image);
   std::erase_if(found, [&](const Detection& detection) { return detection.score < threshold; });
-  return tidy(std::move(found), image);
+  return postprocess(std::move(found), image);
 }
 
 }  // namespace firesight

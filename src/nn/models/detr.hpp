@@ -13,7 +13,7 @@ class Detr final : public Network {
   Detr(const Architecture& architecture, const std::vector<std::string>& class_names,
        Layers layers);
 
-  [[nodiscard]] NamedTensors losses(const Lesson& lesson) const override;
+  [[nodiscard]] NamedTensors losses(const Batch& batch) const override;
   /// Logits, and boxes as centre and size in shares of the image.
   [[nodiscard]] Activations trunk(const Input& input) const override;
   [[nodiscard]] Detections boxes(const Activations& trunk, Size image,

@@ -83,22 +83,22 @@ at::Tensor box_loss(const at::Tensor& deltas, const at::Tensor& wanted) {
   return at::smooth_l1_loss(deltas, wanted, at::Reduction::Sum, 1.0 / 9);
 }
 
-std::optional<at::Generator> generator_of(const Lesson& lesson, int64_t index) {
-  return lesson.generators.empty() ? std::nullopt : std::optional(lesson.generators[index]);
+std::optional<at::Generator> generator_of(const Batch& batch, int64_t index) {
+  return batch.generators.empty() ? std::nullopt : std::optional(batch.generators[index]);
 }
 
 /// Each image has 256 anchors drawn, up to half of them on a box.
-NamedTensors anchor_losses(const Activations& trunk, Size canvas, const Lesson& lesson) {
+NamedTensors anchor_losses(const Activations& trunk, Size canvas, const Batch& batch) {
   const auto objectness = joined(trunk, 1).squeeze(2).unbind();
   const auto deltas = joined(trunk, 2).unbind();
   const at::Tensor anchors = to_tensor(grids(trunk, canvas)).to(deltas.front().device());
   std::vector<at::Tensor> class_losses;
   std::vector<at::Tensor> box_losses;
   int64_t drawn = 0;
-  for (int64_t i = 0; i < std::ssize(lesson.examples); ++i) {
-    const Truth truth(lesson.examples[i].objects, anchors.device());
+  for (int64_t i = 0; i < std::ssize(batch.examples); ++i) {
+    const Truth truth(batch.examples[i].objects, anchors.device());
     const at::Tensor matches = sample_matches(match_by_iou(truth.boxes, anchors, {0.3, 0.7}), 256,
-                                              0.5, generator_of(lesson, i));
+                                              0.5, generator_of(batch, i));
     const at::Tensor kept = (matches != kIgnored).nonzero().flatten();
     drawn += kept.size(0);
     class_losses.push_back(at::binary_cross_entropy_with_logits(
@@ -108,7 +108,7 @@ NamedTensors anchor_losses(const Activations& trunk, Size canvas, const Lesson& 
     box_losses.push_back(box_loss(positives.pick(deltas[i]),
                                   kAnchorCoder.encode(positives.boxes, positives.pick(anchors))));
   }
-  const double count = lesson.total(drawn);
+  const double count = batch.total(drawn);
   return {{"loss_objectness", at::stack(class_losses).sum() / count},
           {"loss_rpn_box_reg", at::stack(box_losses).sum() / count}};
 }
@@ -163,20 +163,20 @@ FasterRcnn::Verdicts FasterRcnn::judge(const Activations& trunk, const at::Tenso
 }
 
 // Each image has 512 regions drawn from its proposals and true boxes, up to a quarter on a box.
-NamedTensors FasterRcnn::region_losses(const Activations& trunk, const Lesson& lesson) const {
+NamedTensors FasterRcnn::region_losses(const Activations& trunk, const Batch& batch) const {
   std::vector<at::Tensor> regions;
   std::vector<at::Tensor> images;
   std::vector<at::Tensor> labels;
   std::vector<at::Tensor> wanted;
-  for (int64_t i = 0; i < std::ssize(lesson.examples); ++i) {
-    const Example& example = lesson.examples[i];
+  for (int64_t i = 0; i < std::ssize(batch.examples); ++i) {
+    const Example& example = batch.examples[i];
     const Truth truth(example.objects, device());
-    const at::Tensor all = at::cat({propose(trunk, i, example.image.size, canvas(lesson.images()),
+    const at::Tensor all = at::cat({propose(trunk, i, example.image.size, canvas(batch.images()),
                                             2 * architecture().proposals),
                                     truth.boxes});
     const at::Tensor matches =
         sample_matches(match_by_iou(truth.boxes, all, {0.5, 0.5, /*best_always=*/false}), 512, 0.25,
-                       generator_of(lesson, i));
+                       generator_of(batch, i));
     const at::Tensor kept = (matches != kIgnored).nonzero().flatten();
     const Positives positives(matches.index_select(0, kept), truth);
     regions.push_back(all.index_select(0, kept));
@@ -184,25 +184,25 @@ NamedTensors FasterRcnn::region_losses(const Activations& trunk, const Lesson& l
     labels.push_back(at::zeros_like(kept).index_copy_(0, positives.anchors, positives.labels + 1));
     wanted.push_back(kRegionCoder.encode(positives.boxes, positives.pick(regions.back())));
   }
-  const auto [logits, deltas] = judge(trunk, at::cat(regions), at::cat(images), lesson.type);
+  const auto [logits, deltas] = judge(trunk, at::cat(regions), at::cat(images), batch.type);
   const at::Tensor label = at::cat(labels);
   const at::Tensor rows = label.nonzero().flatten();
-  const double count = lesson.total(label.size(0));
+  const double count = batch.total(label.size(0));
   return {
       {"loss_classifier", at::cross_entropy_loss(logits, label, {}, at::Reduction::Sum) / count},
       {"loss_box_reg",
        box_loss(deltas.index({rows, label.index_select(0, rows)}), at::cat(wanted)) / count}};
 }
 
-NamedTensors FasterRcnn::losses(const Lesson& lesson) const {
-  Activations features = trunk(input(lesson));
-  NamedTensors result = anchor_losses(features, canvas(lesson.images()), lesson);
+NamedTensors FasterRcnn::losses(const Batch& batch) const {
+  Activations features = trunk(input(batch));
+  NamedTensors result = anchor_losses(features, canvas(batch.images()), batch);
   // A diverged first stage already shows in its loss. The second must still run, as other
   // processes wait for its counts.
   for (size_t i = kLevels; i < features.size(); ++i) {
     features[i].values = features[i].values.detach().nan_to_num();
   }
-  result.merge(region_losses(features, lesson));
+  result.merge(region_losses(features, batch));
   return result;
 }
 
@@ -240,7 +240,7 @@ Detections FasterRcnn::boxes(const Activations& trunk, Size image, float thresho
   const std::vector<Box> corners = to_boxes(kRegionCoder.decode(
       deltas.index({rows, chosen % classes + 1}), regions.index_select(0, rows)));
   for (size_t i = 0; i < found.size(); ++i) found[i].box = corners[i];
-  return tidy(std::move(found), image);
+  return postprocess(std::move(found), image);
 }
 
 }  // namespace firesight

@@ -13,7 +13,7 @@ class FasterRcnn final : public Network {
  public:
   FasterRcnn(const Architecture& architecture, int64_t classes, Layers layers);
 
-  [[nodiscard]] NamedTensors losses(const Lesson& lesson) const override;
+  [[nodiscard]] NamedTensors losses(const Batch& batch) const override;
   /// The pyramid's five levels, then the objectness of each, then the deltas of each.
   [[nodiscard]] Activations trunk(const Input& input) const override;
   [[nodiscard]] Detections boxes(const Activations& trunk, Size image,
@@ -28,10 +28,10 @@ class FasterRcnn final : public Network {
 
   [[nodiscard]] Verdicts judge(const Activations& trunk, const at::Tensor& regions,
                                const at::Tensor& images, at::ScalarType type) const;
-  [[nodiscard]] NamedTensors region_losses(const Activations& trunk, const Lesson& lesson) const;
+  [[nodiscard]] NamedTensors region_losses(const Activations& trunk, const Batch& batch) const;
 
   ResNet backbone_;
-  Pyramid pyramid_;
+  Fpn pyramid_;
   const Conv *shared_, *objectness_, *anchor_deltas_;
   const Conv *fc6_, *fc7_, *class_scores_, *region_deltas_;
 };

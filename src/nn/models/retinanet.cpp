@@ -75,11 +75,11 @@ std::vector<AnchorGrid> RetinaNet::grids(const Activations& levels, Size canvas)
   return result;
 }
 
-NamedTensors RetinaNet::losses(const Lesson& lesson) const {
-  const Activations levels = pyramid_(backbone_(input(lesson)));
+NamedTensors RetinaNet::losses(const Batch& batch) const {
+  const Activations levels = pyramid_(backbone_(input(batch)));
   const DenseOutputs dense{class_tower_(levels), box_tower_(levels),
-                           grids(levels, canvas(lesson.images())), coder_};
-  return standard_ ? standard_losses(dense, lesson) : light_losses(dense, lesson);
+                           grids(levels, canvas(batch.images())), coder_};
+  return standard_ ? standard_losses(dense, batch) : light_losses(dense, batch);
 }
 
 NamedTensors RetinaNet::outputs(const Input& input, Size image) const {
@@ -128,10 +128,10 @@ Detections RetinaNet::boxes(const Activations& trunk, Size image, float threshol
 
   const std::vector<Box> corners = to_boxes(coder_.decode(at::cat(deltas), to_tensor(anchors)));
   for (size_t i = 0; i < found.size(); ++i) found[i].box = corners[i];
-  if (!architecture().voting) return tidy(std::move(found), image);
+  if (!architecture().voting) return postprocess(std::move(found), image);
   Detections sure = found;
   std::erase_if(sure, [&](const Detection& each) { return each.score < threshold; });
-  return voted(tidy(std::move(sure), image), found, architecture().nms_iou, image);
+  return voted(postprocess(std::move(sure), image), found, architecture().nms_iou, image);
 }
 
 }  // namespace firesight

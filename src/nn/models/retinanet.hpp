@@ -13,7 +13,7 @@ class RetinaNet final : public Network {
  public:
   RetinaNet(const Architecture& architecture, int64_t classes, Layers layers);
 
-  [[nodiscard]] NamedTensors losses(const Lesson& lesson) const override;
+  [[nodiscard]] NamedTensors losses(const Batch& batch) const override;
   /// The pyramid's levels, and then the logits of each.
   [[nodiscard]] Activations trunk(const Input& input) const override;
   [[nodiscard]] Detections boxes(const Activations& trunk, Size image,
@@ -27,8 +27,8 @@ class RetinaNet final : public Network {
   int64_t classes_;
   BoxCoder coder_;
   ResNet backbone_;
-  Pyramid pyramid_;
-  Tower class_tower_, box_tower_;
+  Fpn pyramid_;
+  DenseHead class_tower_, box_tower_;
 };
 
 }  // namespace firesight

@@ -44,8 +44,8 @@ at::Tensor focal(const at::Tensor& logits, const at::Tensor& targets) {
 
 }  // namespace
 
-NamedTensors standard_losses(const DenseOutputs& outputs, const Lesson& lesson) {
-  const std::span batch = lesson.examples;
+NamedTensors standard_losses(const DenseOutputs& outputs, const Batch& batch) {
+  const std::span batch = batch.examples;
   constexpr double kAlpha = 0.25;
   const at::Tensor anchors = to_tensor(outputs.grids).to(outputs.logits.device());
   const auto logits = outputs.logits.unbind();
@@ -66,13 +66,13 @@ NamedTensors standard_losses(const DenseOutputs& outputs, const Lesson& lesson) 
     const at::Tensor wanted = outputs.coder.encode(positives.boxes, positives.pick(anchors));
     box_losses.push_back((positives.pick(deltas[i]) - wanted).abs().sum() / count);
   }
-  const double images = lesson.total(std::ssize(batch));
+  const double images = batch.total(std::ssize(batch));
   return {{"classification", at::stack(class_losses).sum() / images},
           {"bbox_regression", at::stack(box_losses).sum() / images}};
 }
 
-NamedTensors light_losses(const DenseOutputs& outputs, const Lesson& lesson) {
-  const std::span batch = lesson.examples;
+NamedTensors light_losses(const DenseOutputs& outputs, const Batch& batch) {
+  const std::span batch = batch.examples;
   constexpr double kWeight = 2;
   const at::Tensor anchors = to_tensor(outputs.grids).to(outputs.logits.device());
   const auto deltas = outputs.deltas.unbind();
@@ -89,8 +89,8 @@ NamedTensors light_losses(const DenseOutputs& outputs, const Lesson& lesson) {
   }
   const at::Tensor box_loss = at::cat(box_losses);
   // The floor keeps a batch with few boxes or none from outweighing the others.
-  const double floor = 4 * lesson.total(std::ssize(batch));
-  const double count = std::max(lesson.total(box_loss.size(0)), floor);
+  const double floor = 4 * batch.total(std::ssize(batch));
+  const double count = std::max(batch.total(box_loss.size(0)), floor);
   return {{"classification", focal(outputs.logits, targets).sum() * (kWeight / count)},
           {"bbox_regression", box_loss.sum() * (kWeight / count)}};
 }

@@ -10,6 +10,6 @@ namespace firesight {
 /// `logits` and `boxes` are layers x N x queries x numbers. Gives, with their weights applied,
 /// "loss_ce" (no-object weighs 0.1), "loss_bbox" and "loss_giou" of the last layer, and the same
 /// with "_0", "_1", ... for those before. Accepts images without boxes, or with more than queries.
-NamedTensors set_losses(const at::Tensor& logits, const at::Tensor& boxes, const Lesson& lesson);
+NamedTensors set_losses(const at::Tensor& logits, const at::Tensor& boxes, const Batch& batch);
 
 }  // namespace firesight

@@ -45,7 +45,7 @@ void freeze_for_training(Conv& conv, at::ScalarType type) {
 
 }  // namespace
 
-Learner::Learner(const Model& start, const TrainOptions& options, int64_t steps)
+Optimizer::Optimizer(const Model& start, const TrainOptions& options, int64_t steps)
     : options_(options), start_(start), steps_(steps) {
   const at::Device device = choose_device(options.device);
   type_ = choose_type(options.precision, device);
@@ -73,7 +73,7 @@ Learner::Learner(const Model& start, const TrainOptions& options, int64_t steps)
   }
 }
 
-void Learner::sum(const std::vector<at::Tensor>& tensors) const {
+void Optimizer::sum(const std::vector<at::Tensor>& tensors) const {
   if (options_.team.size == 1) return;
   std::vector<at::Tensor> parts;
   parts.reserve(tensors.size());
@@ -87,13 +87,13 @@ void Learner::sum(const std::vector<at::Tensor>& tensors) const {
   }
 }
 
-double Learner::total(int64_t count) const {
+double Optimizer::total(int64_t count) const {
   const at::Tensor value = at::tensor({count});
   sum({value});
   return value.item<double>();
 }
 
-int64_t Learner::join_team(int64_t step) {
+int64_t Optimizer::join_team(int64_t step) {
   const c10::NoGradGuard no_grad;
   const bool leads = options_.team.rank == 0;
   for (const Parameter& p : parameters_) {
@@ -103,8 +103,8 @@ int64_t Learner::join_team(int64_t step) {
   return static_cast<int64_t>(total(leads ? step : 0));
 }
 
-Lesson Learner::lesson(std::span<const Example> batch, int64_t step) const {
-  Lesson result{batch, type_, {}, [this](int64_t count) { return total(count); }};
+Batch Optimizer::batch(std::span<const Example> batch, int64_t step) const {
+  Batch result{batch, type_, {}, [this](int64_t count) { return total(count); }};
   const int64_t first = share_of_batch(options_).first;
   for (int64_t i = 0; i < std::ssize(batch); ++i) {
     // The complement keeps these draws apart from the sampler's.
@@ -115,10 +115,10 @@ Lesson Learner::lesson(std::span<const Example> batch, int64_t step) const {
   return result;
 }
 
-double Learner::learn(std::span<const Example> batch, int64_t step) {
+double Optimizer::learn(std::span<const Example> batch, int64_t step) {
   const c10::AutoGradMode gradients(true);
   for (const Parameter& parameter : parameters_) parameter.value.mutable_grad().reset();
-  const at::Tensor loss = sum_of(network_->losses(lesson(batch, step)));
+  const at::Tensor loss = sum_of(network_->losses(batch(batch, step)));
   loss.backward();
 
   // The losses are divided by the whole batch's counts, so their gradients' sum is the mean.
@@ -134,7 +134,7 @@ double Learner::learn(std::span<const Example> batch, int64_t step) {
   return value;
 }
 
-void Learner::update(int64_t step, double gradient_norm) {
+void Optimizer::update(int64_t step, double gradient_norm) {
   const auto done = static_cast<double>(step);
   const auto steps = static_cast<double>(steps_);
   const auto scalar = [&](double value) {
@@ -154,7 +154,7 @@ void Learner::update(int64_t step, double gradient_norm) {
   }
 }
 
-Model Learner::model(double keep) const {
+Model Optimizer::model(double keep) const {
   Weights weights = uncalibrated(ModelAccess::weights(start_));
   for (const Parameter& parameter : parameters_) {
     at::Tensor& weight = weights.at(parameter.name);
@@ -166,7 +166,7 @@ Model Learner::model(double keep) const {
   return model;
 }
 
-TensorFile Learner::checkpoint(const Model& averaged) const {
+TensorFile Optimizer::checkpoint(const Model& averaged) const {
   TensorFile file = ModelAccess::to_file(averaged, Storage::kExact);
   for (const Parameter& parameter : parameters_) {
     store_tensor(file, "training.value." + parameter.name, parameter.value);
@@ -176,7 +176,7 @@ TensorFile Learner::checkpoint(const Model& averaged) const {
   return file;
 }
 
-void Learner::restore(const TensorFile& checkpoint) {
+void Optimizer::restore(const TensorFile& checkpoint) {
   const c10::NoGradGuard no_grad;
   for (const Parameter& parameter : parameters_) {
     const auto read = [&](const std::string& prefix, const at::Tensor& target) {

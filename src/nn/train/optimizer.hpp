@@ -7,10 +7,10 @@
 
 namespace firesight {
 
-class Learner {
+class Optimizer {
  public:
-  /// The options must be resolved, and outlive the learner.
-  Learner(const Model& start, const TrainOptions& options, int64_t steps);
+  /// The options must be resolved, and outlive the optimizer.
+  Optimizer(const Model& start, const TrainOptions& options, int64_t steps);
 
   /// Gives every process of a team the state and the step of rank 0.
   int64_t join_team(int64_t step);
@@ -32,7 +32,7 @@ class Learner {
     double rate, decay;
   };
 
-  [[nodiscard]] Lesson lesson(std::span<const Example> batch, int64_t step) const;
+  [[nodiscard]] Batch batch(std::span<const Example> batch, int64_t step) const;
   /// Sums tensors of one type and device over the team, in place and in one message.
   void sum(const std::vector<at::Tensor>& tensors) const;
   [[nodiscard]] double total(int64_t count) const;

@@ -120,7 +120,7 @@ void RunFolder::write(TensorFile checkpoint, const RunState& state) const {
   checkpoint.write(last());
 }
 
-std::string share_fingerprint(const std::string& fingerprint, const Team& team) {
+std::string share_fingerprint(const std::string& fingerprint, const ProcessGroup& team) {
   const at::Tensor letters = at::zeros({16}, at::kLong);
   std::ranges::copy(fingerprint.substr(0, letters.numel() - 1), letters.data_ptr<int64_t>());
   if (team.size > 1) team.sum(at::toDLPack(letters));

@@ -44,6 +44,6 @@ class RunFolder {
 };
 
 /// Rank 0's fingerprint, for each of a team. All of them must ask.
-std::string share_fingerprint(const std::string& fingerprint, const Team& team);
+std::string share_fingerprint(const std::string& fingerprint, const ProcessGroup& team);
 
 }  // namespace firesight

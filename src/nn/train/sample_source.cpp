@@ -10,8 +10,8 @@ bool happens(double share, Random& random) { return share > 0 && random.chance(s
 
 }  // namespace
 
-Scenes::Scenes(const std::vector<Dataset>& sets, const TrainOptions& options,
-               const ImageLoader& load_image, std::vector<FalseAlarm> false_alarms)
+SampleSource::SampleSource(const std::vector<Dataset>& sets, const TrainOptions& options,
+                           const ImageLoader& load_image, std::vector<FalseAlarm> false_alarms)
     : sets_(sets),
       augment_(options.augment),
       load_image_(load_image),
@@ -36,7 +36,7 @@ Scenes::Scenes(const std::vector<Dataset>& sets, const TrainOptions& options,
   }
 }
 
-ImageInSet Scenes::draw(Random& random, bool paired) const {
+ImageInSet SampleSource::draw(Random& random, bool paired) const {
   constexpr double kKeepPhoto = 0.15;
   for (;;) {
     const double point = random.uniform(0, cumulative_weights_.back());
@@ -48,11 +48,12 @@ ImageInSet Scenes::draw(Random& random, bool paired) const {
   }
 }
 
-Image Scenes::load(ImageInSet source) const {
+Image SampleSource::load(ImageInSet source) const {
   return load_labelled_image(*source.data, *source.image, load_image_);
 }
 
-Image Scenes::earlier_frame(const Scene& scene, ImageInSet source, Random& random) const {
+Image SampleSource::earlier_frame(const SourceFrame& scene, ImageInSet source,
+                                  Random& random) const {
   constexpr size_t kRecent = 12;
   std::span frames = earlier_.before(*source.image);
   if (frames.empty()) {
@@ -64,7 +65,7 @@ Image Scenes::earlier_frame(const Scene& scene, ImageInSet source, Random& rando
   return load(frames[random.below(frames.size())]);
 }
 
-std::optional<Box> Scenes::transplant(Stage& stage, Random& random) const {
+std::optional<Box> SampleSource::transplant(Canvas& stage, Random& random) const {
   const auto& [burning, clear] = random.pick(real_plumes_);
   const Box box = random.pick(burning.image->annotations).box.corners();
   const Image frame = load(burning);
@@ -72,8 +73,8 @@ std::optional<Box> Scenes::transplant(Stage& stage, Random& random) const {
   return add_plume(stage, random, RealPlume{frame, before, box});
 }
 
-Scene Scenes::plain(ImageInSet source) const {
-  Scene scene{load(source), {}, {}, source.image->file_name};
+SourceFrame SampleSource::plain(ImageInSet source) const {
+  SourceFrame scene{load(source), {}, {}, source.image->file_name};
   for (const Annotation& label : source.image->annotations) {
     scene.objects.push_back(
         {intersection(label.box.corners(), scene.image.size().bounds()), 1, label.label});
@@ -81,19 +82,19 @@ Scene Scenes::plain(ImageInSet source) const {
   return scene;
 }
 
-Scene Scenes::next(bool paired, Random& random) const {
+SourceFrame SampleSource::next(bool paired, Random& random) const {
   if (false_alarms_.empty() || !happens(augment_.mining, random))
     return stage(draw(random, paired), paired, random);
   const FalseAlarm& alarm = random.pick(false_alarms_);
-  Scene scene = stage(alarm.source, paired, random);
+  SourceFrame scene = stage(alarm.source, paired, random);
   scene.decoy = alarm.box;
   return scene;
 }
 
-Scene Scenes::stage(ImageInSet source, bool paired, Random& random) const {
-  Scene scene = plain(source);
+SourceFrame SampleSource::stage(ImageInSet source, bool paired, Random& random) const {
+  SourceFrame scene = plain(source);
   const bool paints = augment_.weather + augment_.plumes + augment_.transplants > 0;
-  Stage stage{paints ? Image(scene.image.view()) : scene.image};  // a loader may share its pixels
+  Canvas stage{paints ? Image(scene.image.view()) : scene.image};  // a loader may share its pixels
   if (paired) stage.earlier = Image(earlier_frame(scene, source, random).view());
   if (paired && stage.earlier->size() != stage.frame.size()) stage.earlier.reset();
 

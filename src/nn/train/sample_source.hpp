@@ -9,7 +9,7 @@
 
 namespace firesight {
 
-struct Scene {
+struct SourceFrame {
   Image image;
   std::optional<Image> change;
   Detections objects;
@@ -17,24 +17,25 @@ struct Scene {
   std::optional<Box> decoy{};  ///< What has been taken for smoke in it.
 };
 
-class Scenes {
+class SampleSource {
  public:
   /// The arguments must outlive it.
-  Scenes(const std::vector<Dataset>& sets, const TrainOptions& options,
-         const ImageLoader& load_image, std::vector<FalseAlarm> false_alarms);
+  SampleSource(const std::vector<Dataset>& sets, const TrainOptions& options,
+               const ImageLoader& load_image, std::vector<FalseAlarm> false_alarms);
 
   /// By the sets' weights. With `paired`, images that have earlier frames come more often.
   [[nodiscard]] ImageInSet draw(Random& random, bool paired = false) const;
-  [[nodiscard]] Scene plain(ImageInSet source) const;
+  [[nodiscard]] SourceFrame plain(ImageInSet source) const;
   /// One that `draw` gives, or one with a false alarm, with all that the options add.
-  [[nodiscard]] Scene next(bool paired, Random& random) const;
+  [[nodiscard]] SourceFrame next(bool paired, Random& random) const;
   [[nodiscard]] Image load(ImageInSet source) const;
   [[nodiscard]] const std::vector<ImageInSet>& empty_images() const { return empty_images_; }
 
  private:
-  [[nodiscard]] Scene stage(ImageInSet source, bool paired, Random& random) const;
-  [[nodiscard]] Image earlier_frame(const Scene& scene, ImageInSet source, Random& random) const;
-  [[nodiscard]] std::optional<Box> transplant(Stage& stage, Random& random) const;
+  [[nodiscard]] SourceFrame stage(ImageInSet source, bool paired, Random& random) const;
+  [[nodiscard]] Image earlier_frame(const SourceFrame& scene, ImageInSet source,
+                                    Random& random) const;
+  [[nodiscard]] std::optional<Box> transplant(Canvas& stage, Random& random) const;
 
   const std::vector<Dataset>& sets_;
   const AugmentOptions& augment_;

@@ -98,7 +98,7 @@ Sampler::Sampler(const std::vector<Dataset>& sets, const Architecture& architect
   }
 }
 
-void Sampler::place(const Scene& scene, int x, int y, Size room, Random& random,
+void Sampler::place(const SourceFrame& scene, int x, int y, Size room, Random& random,
                     Sample& sample) const {
   const Image& image = scene.image;
   const Size full = image.size();

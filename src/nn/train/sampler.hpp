@@ -28,11 +28,12 @@ class Sampler {
  private:
   [[nodiscard]] Sample sample(int side, Random& random) const;
   /// Puts a random cut of a scene into the part of the sample at (x, y).
-  void place(const Scene& scene, int x, int y, Size room, Random& random, Sample& sample) const;
+  void place(const SourceFrame& scene, int x, int y, Size room, Random& random,
+             Sample& sample) const;
 
   const Architecture& architecture_;
   const TrainOptions& options_;
-  Scenes scenes_;
+  SampleSource scenes_;
   std::vector<int> crop_sizes_;
 };
 

@@ -42,7 +42,7 @@ int64_t count_steps(const TrainingData& data, const TrainOptions& options) {
 }
 
 /// One update. Throws Error, having changed no weight, where the loss is not finite.
-double take_step(const Sampler& sampler, Learner& learner, int64_t step,
+double take_step(const Sampler& sampler, Optimizer& optimizer, int64_t step,
                  const std::filesystem::path& folder) {
   const std::vector<Sample> samples = sampler.batch(step);
   std::vector<Example> batch;
@@ -51,7 +51,7 @@ double take_step(const Sampler& sampler, Learner& learner, int64_t step,
     batch.push_back({sample.image, sample.objects, sample.change});
     sources.insert(sample.sources.begin(), sample.sources.end());
   }
-  const double loss = learner.learn(batch, step);
+  const double loss = optimizer.learn(batch, step);
   if (std::isnan(loss)) {
     fail(
         "the loss is not finite at step {}, on {}; {} holds the step before. Try a lower learning "
@@ -68,11 +68,11 @@ TrainResult follow(const TrainingData& data, const std::filesystem::path& folder
   const auto [start, reset] = starting_point(data, options);
   const int64_t steps = count_steps(data, options);
   const Sampler sampler(data.training, start.architecture(), options, load_image, progress);
-  Learner learner(start, options, steps);
-  const int64_t first = learner.join_team(0);
+  Optimizer optimizer(start, options, steps);
+  const int64_t first = optimizer.join_team(0);
   for (int64_t step = first; step < steps; ++step) {
     progress({"train", step, steps, {}});
-    take_step(sampler, learner, step, folder);
+    take_step(sampler, optimizer, step, folder);
   }
   return {RunFolder::best_in(folder),
           RunFolder::last_in(folder),
@@ -238,7 +238,7 @@ class Trainer {
   Start start_;
   int64_t steps_;
   Sampler sampler_;
-  Learner learner_;
+  Optimizer learner_;
   RunFolder& folder_;
   RunState state_;
   Clock::time_point saved_at_;

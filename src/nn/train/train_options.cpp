@@ -54,7 +54,7 @@ void check_options(const TrainOptions& options, size_t training_sets) {
     fail<UsageError>("there are {} training sets, but {} weights for them", training_sets,
                      options.dataset_weights.size());
   }
-  const Team& team = options.team;
+  const ProcessGroup& team = options.team;
   check_range("the rank", team.rank, 0, team.size - 1);
   if (team.size > 1 && !team.sum) fail<UsageError>("a team needs a function that sums over it");
   if (team.size > options.batch_size) {

@@ -1,4 +1,4 @@
-// A stored sequence through the watcher's own source and lookout.
+// A stored sequence through the watcher's own source and analyzer.
 #include "base/fail.hpp"
 #include "firesight/base/url.hpp"
 #include "firesight/data/sequence.hpp"
@@ -60,24 +60,24 @@ Recording record(const Detector& detector, const fs::path& sequence, const Camer
   const std::shared_ptr<FrameSource> source = open_source(sequence, camera);
   Camera reading = camera;
   reading.read_picture = read_view_picture;
-  Lookout lookout(detector, {.threshold = kRecordedScore, .tile = camera.tile},
-                  reading.view_options());
+  FrameAnalyzer analyzer(detector, {.threshold = kRecordedScore, .tile = camera.tile},
+                         reading.view_options());
   for (int64_t done = 0; !source->ended(); ++done) {
     if (progress) progress({"detect", done, total, recording.name});
     try {
       const std::optional<Frame> frame = source->read({});
       if (!frame) break;
-      recording.sightings.push_back(lookout.look(*frame));
+      recording.observations.push_back(analyzer.look(*frame));
     } catch (const UndecodableError& error) {
       recording.errors.push_back(fmt::format("{}: {}", sequence.string(), error.what()));
     }
   }
-  if (recording.sightings.empty()) {
+  if (recording.observations.empty()) {
     fail("{}", recording.errors.empty() ? sequence.string() + ": it has no frames"
                                         : recording.errors.front());
   }
   // Frames that stop before the ignition show no fire.
-  if (recording.ignition && recording.sightings.back().time < *recording.ignition)
+  if (recording.ignition && recording.observations.back().time < *recording.ignition)
     recording.ignition.reset();
   return recording;
 }

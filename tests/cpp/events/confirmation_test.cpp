@@ -12,13 +12,13 @@ namespace {
 constexpr Size kFrame{1000, 600};
 constexpr Box kPlume{480, 280, 520, 320};
 
-Sighting seen(double time, Detections boxes, Sight sight = Sight::kDay) {
-  return {time, kFrame, sight, false, std::move(boxes)};
+Observation seen(double time, Detections boxes, Visibility visibility = Visibility::kDay) {
+  return {time, kFrame, visibility, false, std::move(boxes)};
 }
 
 /// The times of the changes of one phase, over a frame every `step` seconds.
 std::vector<double> run(Confirmer& confirmer, Phase phase, double step, double end,
-                        const std::function<Sighting(double)>& at) {
+                        const std::function<Observation(double)>& at) {
   std::vector<double> times;
   for (int frame = 0; frame * step <= end; ++frame) {
     for (const EventChange& change : confirmer.add(at(frame * step))) {
@@ -28,7 +28,7 @@ std::vector<double> run(Confirmer& confirmer, Phase phase, double step, double e
   return times;
 }
 
-std::vector<double> starts(double step, double end, const std::function<Sighting(double)>& at) {
+std::vector<double> starts(double step, double end, const std::function<Observation(double)>& at) {
   Confirmer confirmer({}, 0.5F);
   return run(confirmer, Phase::kStart, step, end, at);
 }
@@ -52,7 +52,7 @@ TEST_CASE("one frame is no fire, however sure, and repeats add nothing") {
           return seen(time, time == 1200 ? Detections{{kPlume, 1}} : Detections{});
         }).empty());
   CHECK(starts(60, 6000, [](double time) {
-          return seen(time, {{kPlume, 1}}, time > 0 ? Sight::kRepeat : Sight::kDay);
+          return seen(time, {{kPlume, 1}}, time > 0 ? Visibility::kRepeat : Visibility::kDay);
         }).empty());
 }
 
@@ -98,7 +98,7 @@ TEST_CASE("only daylight viewing ends an event") {
   Confirmer confirmer({}, 0.5F);
   const auto ends = run(confirmer, Phase::kEnd, 60, 40000, [](double time) {
     if (time <= 600) return seen(time, {{kPlume, 0.9F}});
-    return seen(time, {}, time <= 30000 ? Sight::kNight : Sight::kDay);
+    return seen(time, {}, time <= 30000 ? Visibility::kNight : Visibility::kDay);
   });
   CHECK(ends == std::vector{31800.0});
 }
@@ -108,7 +108,8 @@ TEST_CASE("an event goes on after a restart, a long gap and a change of resoluti
   run(before, Phase::kStart, 60, 600, [](double time) { return seen(time, {{kPlume, 0.9F}}); });
   Confirmer after({}, 0.5F, before.open_events());
   const auto again = run(after, Phase::kStart, 60, 600, [](double time) {
-    return Sighting{time + 9000, {2000, 1200}, Sight::kDay, false, {{kPlume.scaled(2, 2), 0.9F}}};
+    return Observation{
+        time + 9000, {2000, 1200}, Visibility::kDay, false, {{kPlume.scaled(2, 2), 0.9F}}};
   });
   CHECK(again.empty());
   CHECK(after.open_events().size() == 1);
@@ -161,7 +162,7 @@ TEST_CASE("one large box does not outgrow an event, nor does a fire that grew un
           return seen(time, {{time == 3600 ? kLarge : kPlume, 0.6F}});
         }).size() == 1);
   CHECK(starts(60, 7200, [&](double time) {
-          if (time > 600 && time < 5000) return seen(time, {}, Sight::kObscured);
+          if (time > 600 && time < 5000) return seen(time, {}, Visibility::kObscured);
           return seen(time, {{time > 600 ? kLarge : kPlume, 0.6F}});
         }).size() == 1);
 }
@@ -181,7 +182,7 @@ TEST_CASE("an event does not swallow a fire that starts after a break") {
     return starts(60, 600 + hours * 3600 + 3000,
                   [&](double time) {
                     const double back = 600 + hours * 3600;
-                    if (time > 600 && time < back) return seen(time, {}, Sight::kRepeat);
+                    if (time > 600 && time < back) return seen(time, {}, Visibility::kRepeat);
                     const bool clear = time >= back && time < back + 60 * clear_minutes;
                     return seen(time, clear ? Detections{} : Detections{{kPlume, 0.7F}});
                   })
@@ -197,9 +198,9 @@ TEST_CASE("a fire from a folder's history that still burns starts again as news"
   Confirmer confirmer({}, 0.5F);
   std::vector<bool> history;
   for (int minute = 0; minute < 20; ++minute) {
-    Sighting sighting = seen(60.0 * minute, {{kPlume, 0.7F}});
-    sighting.history = minute < 10;
-    for (const auto& [phase, event] : confirmer.add(sighting)) {
+    Observation observation = seen(60.0 * minute, {{kPlume, 0.7F}});
+    observation.history = minute < 10;
+    for (const auto& [phase, event] : confirmer.add(observation)) {
       if (phase == Phase::kStart) history.push_back(event.history);
     }
   }

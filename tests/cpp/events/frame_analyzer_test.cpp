@@ -18,21 +18,21 @@ const made::RedSquares kDetector;
 /// A source with a frame every `step` seconds.
 struct Source {
   explicit Source(const ViewOptions& views = {}, ConfirmOptions options = {})
-      : lookout(kDetector, {.threshold = 0.1F}, views), confirmer(std::move(options), 0.5F) {}
+      : analyzer(kDetector, {.threshold = 0.1F}, views), confirmer(std::move(options), 0.5F) {}
 
-  Sighting show(const Image& image) {
-    const Sighting sighting = lookout.look(Frame::of(image, time += step));
-    for (const auto& [phase, event] : confirmer.add(sighting)) {
+  Observation show(const Image& image) {
+    const Observation observation = analyzer.look(Frame::of(image, time += step));
+    for (const auto& [phase, event] : confirmer.add(observation)) {
       if (phase == Phase::kStart) starts.push_back(event);
     }
-    return sighting;
+    return observation;
   }
-  Sighting show(unsigned view, bool fire = false) { return show(frame(view, ++number, fire)); }
+  Observation show(unsigned view, bool fire = false) { return show(frame(view, ++number, fire)); }
   void stay(unsigned view, int frames, bool fire = false) {
     for (int i = 0; i < frames; ++i) show(view, fire);
   }
 
-  Lookout lookout;
+  FrameAnalyzer analyzer;
   Confirmer confirmer;
   double time = 0, step = 60;
   unsigned number = 0;
@@ -70,7 +70,7 @@ TEST_CASE("a fire on a patrol alerts as soon as on a fixed camera, with referenc
       for (unsigned pose = poses; pose >= 1; --pose) {
         views.insert(patrol.show(pose, pose == 1 && round >= 5).view);
         if (round == 0) continue;
-        const double age = patrol.time - patrol.lookout.reference().value().time;
+        const double age = patrol.time - patrol.analyzer.reference().value().time;
         CHECK(std::fmod(age, 60) == 0);
       }
     }
@@ -115,7 +115,7 @@ TEST_CASE("a camera's heading and masks hold only in the view that they were giv
   CHECK(std::ranges::none_of(patrol.starts, [](const Event& e) { return e.bearing.has_value(); }));
 
   Source creeping({}, aimed);
-  Sighting last;
+  Observation last;
   for (int pan = 0; pan < 30; ++pan)
     last = creeping.show(made::with_grain(made::ground(1, pan), pan));
   CHECK(!last.home);
@@ -141,11 +141,11 @@ TEST_CASE("views outlast a restart, until the heading is changed") {
   Source before({.aim = "90"});
   before.stay(1, 5);
   before.stay(2, 5);
-  Source after({.aim = "90", .saved = before.lookout.save()});
-  CHECK(after.show(fogged(frame(2, 99), 75)).sight == Sight::kObscured);
+  Source after({.aim = "90", .saved = before.analyzer.save()});
+  CHECK(after.show(fogged(frame(2, 99), 75)).visibility == Visibility::kObscured);
   CHECK(!after.show(2).home);
   CHECK(after.show(1).home);
-  CHECK(Source({.aim = "120", .saved = before.lookout.save()}).show(2).home);
+  CHECK(Source({.aim = "120", .saved = before.analyzer.save()}).show(2).home);
   CHECK_THROWS_AS(Source({.saved = R"({"views": [{"id": 1}]})"}), Error);
 }
 
@@ -153,7 +153,7 @@ TEST_CASE("memory is bounded, however many views come") {
   Source source;
   source.stay(0, 40);
   for (unsigned view = 1; view <= 2 * kMaxViews; ++view) CHECK(source.show(view).new_view);
-  CHECK(source.lookout.save().size() < kMaxViews * 4000);
+  CHECK(source.analyzer.save().size() < kMaxViews * 4000);
   CHECK(source.show(0).home);
 }
 
@@ -164,19 +164,19 @@ TEST_CASE("a view that has lost its detail is obscured, whatever stays sharp") {
       source.stay(1, 5);
       for (unsigned i = 0; i < 30; ++i) {
         const Image image = made::with_grain(fogged(made::ground(1), percent, from_x), i);
-        CHECK(source.show(with_clock(image, 100, 70, i)).sight == Sight::kObscured);
+        CHECK(source.show(with_clock(image, 100, 70, i)).visibility == Visibility::kObscured);
       }
-      CHECK(source.show(1).sight == Sight::kDay);
+      CHECK(source.show(1).visibility == Visibility::kDay);
     }
   }
 }
 
 TEST_CASE("fog that comes over an hour does not become the usual view") {
   Source source;
-  Sight sight = Sight::kDay;
+  Visibility visibility = Visibility::kDay;
   for (int minute = 0; minute < 75; ++minute)
-    sight = source.show(made::with_grain(fogged(made::ground(1), minute), minute)).sight;
-  CHECK(sight == Sight::kObscured);
+    visibility = source.show(made::with_grain(fogged(made::ground(1), minute), minute)).visibility;
+  CHECK(visibility == Visibility::kObscured);
 }
 
 TEST_CASE("darkness is night, unless it comes at once without detail or outlasts a night") {
@@ -185,13 +185,14 @@ TEST_CASE("darkness is night, unless it comes at once without detail or outlasts
   };
   Source source;
   source.stay(1, 3);
-  CHECK(source.show(dimmed(frame(1, 50), 8)).sight == Sight::kNight);
+  CHECK(source.show(dimmed(frame(1, 50), 8)).visibility == Visibility::kNight);
   source.step = 3600;
   for (unsigned hour = 1; hour < 30; ++hour)
-    CHECK(source.show(black(hour)).sight == (hour < 20 ? Sight::kNight : Sight::kObscured));
+    CHECK(source.show(black(hour)).visibility ==
+          (hour < 20 ? Visibility::kNight : Visibility::kObscured));
   source.step = 60;
-  CHECK(source.show(1).sight == Sight::kDay);
-  CHECK(source.show(black(40)).sight == Sight::kObscured);
+  CHECK(source.show(1).visibility == Visibility::kDay);
+  CHECK(source.show(black(40)).visibility == Visibility::kObscured);
 }
 
 TEST_CASE("a night of lamps keeps the view's masks") {
@@ -200,8 +201,8 @@ TEST_CASE("a night of lamps keeps the view's masks") {
   const Image lamps = painted(made::ground(7), [](int x, int y, int colour, int value) {
     return x % 23 < 3 && y % 17 < 3 ? 255 : value / 2 - 8 * colour;
   });
-  const Sighting night = source.show(made::with_grain(lamps, 1));
-  CHECK(night.sight == Sight::kNight);
+  const Observation night = source.show(made::with_grain(lamps, 1));
+  CHECK(night.visibility == Visibility::kNight);
   CHECK(night.home);
 }
 
@@ -210,11 +211,11 @@ TEST_CASE("a held picture is frozen wherever its clock is, and its boxes confirm
     Source source;
     const Image held = frame(1, 0, true);
     for (unsigned tick = 1; tick < 20; ++tick) {
-      const Sight sight = source.show(with_clock(held, left, top, tick)).sight;
-      CHECK(sight == (tick == 1 ? Sight::kDay : Sight::kFrozen));
+      const Visibility visibility = source.show(with_clock(held, left, top, tick)).visibility;
+      CHECK(visibility == (tick == 1 ? Visibility::kDay : Visibility::kFrozen));
     }
     CHECK(source.starts.empty());
-    CHECK(source.show(1).sight == Sight::kDay);
+    CHECK(source.show(1).visibility == Visibility::kDay);
   }
 }
 

@@ -14,8 +14,8 @@ constexpr double kStart = 1'700'000'000;
 Recording film(double step, int frames, int first, int last) {
   Recording recording{"fire", 0.5F, {}, {}};
   for (int i = 0; i < frames; ++i) {
-    Sighting& each = recording.sightings.emplace_back(
-        Sighting{kStart + step * i, {100, 100}, Sight::kDay, false, {}});
+    Observation& each = recording.observations.emplace_back(
+        Observation{kStart + step * i, {100, 100}, Visibility::kDay, false, {}});
     if (i >= first && i <= last) each.detections.push_back({{10, 10, 20, 20}, 0.9F});
   }
   return recording;
@@ -29,7 +29,7 @@ TEST_CASE("the hours of a slow camera count, as its alerts do, but not its break
   CHECK(day.quiet_days == doctest::Approx(1));
   CHECK(day.false_per_day == doctest::Approx(1));
   CHECK(day.alarm_share == doctest::Approx(3.0 / 96));
-  slow.sightings.back().time += 86400;
+  slow.observations.back().time += 86400;
   CHECK(summarise_replays({replay(slow)}).quiet_days == doctest::Approx(1));
 }
 
@@ -56,8 +56,8 @@ TEST_CASE("a saved recording keeps its views") {
   const Scratch scratch;
   Recording patrol = film(30, 12, 0, 11);
   for (int i = 0; i < 12; ++i) {
-    patrol.sightings[i].view = i % 2;
-    patrol.sightings[i].moved = i > 0;
+    patrol.observations[i].view = i % 2;
+    patrol.observations[i].moved = i > 0;
   }
   save_recordings(scratch.path / "saved.json", {patrol});
   CHECK(replay(load_recordings(scratch.path / "saved.json").at(0)).false_alerts == 2);

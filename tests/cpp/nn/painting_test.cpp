@@ -11,7 +11,7 @@ TEST_CASE("a painted plume's box holds nearly all that it changed") {
   int painted = 0;
   for (uint64_t seed = 0; seed < 40; ++seed) {
     Random random(seed);
-    Stage stage{Image(clear.view())};
+    Canvas stage{Image(clear.view())};
     const std::optional<Box> box = add_plume(stage, random);
     double all = 0;
     double inside = 0;
@@ -36,7 +36,7 @@ TEST_CASE("painting keeps to pictures of any size") {
       Image frame(size);
       std::generate_n(frame.row(0), 3 * size.width * size.height,
                       [&] { return random.below(256); });
-      Stage stage{frame, drifted(frame, size.bounds(), random)};
+      Canvas stage{frame, drifted(frame, size.bounds(), random)};
       change_light(stage, random);
       add_weather(stage, random);
       const Box box =

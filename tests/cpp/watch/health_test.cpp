@@ -7,16 +7,17 @@ using namespace firesight;
 namespace {
 
 struct Watched {
-  CameraState show(Sight sight, const Detections& boxes = {}, int views = 1, bool is_new = false) {
-    const Sighting sighting{.time = time += 30,
-                            .size = {100, 100},
-                            .sight = sight,
-                            .detections = boxes,
-                            .new_view = is_new,
-                            .views = views};
-    confirmer.add(sighting);
+  CameraState show(Visibility visibility, const Detections& boxes = {}, int views = 1,
+                   bool is_new = false) {
+    const Observation observation{.time = time += 30,
+                                  .size = {100, 100},
+                                  .visibility = visibility,
+                                  .detections = boxes,
+                                  .new_view = is_new,
+                                  .views = views};
+    confirmer.add(observation);
     health.on_frame(0);
-    health.on_sighting(sighting, confirmer, 0);
+    health.on_observation(observation, confirmer, 0);
     return health.at(0).state;
   }
 
@@ -29,23 +30,23 @@ struct Watched {
 
 TEST_CASE("blindness and night are reported during an event") {
   Watched camera;
-  for (int i = 0; i < 4; ++i) camera.show(Sight::kDay, {{{1, 1, 9, 9}, 0.9F}});
-  CHECK(camera.show(Sight::kNight) == CameraState::kSmoke);
+  for (int i = 0; i < 4; ++i) camera.show(Visibility::kDay, {{{1, 1, 9, 9}, 0.9F}});
+  CHECK(camera.show(Visibility::kNight) == CameraState::kSmoke);
   CHECK(camera.health.condition(0) == CameraState::kNight);
-  CHECK(camera.show(Sight::kObscured) == CameraState::kObscured);
-  CHECK(camera.show(Sight::kDay) == CameraState::kSmoke);
-  camera.show(Sight::kFrozen);
-  CHECK(camera.show(Sight::kFrozen) == CameraState::kFrozen);
+  CHECK(camera.show(Visibility::kObscured) == CameraState::kObscured);
+  CHECK(camera.show(Visibility::kDay) == CameraState::kSmoke);
+  camera.show(Visibility::kFrozen);
+  CHECK(camera.show(Visibility::kFrozen) == CameraState::kFrozen);
 }
 
 TEST_CASE("a patrol with one obscured view, or without any that comes twice, is never clear") {
   Watched patrol;
   for (int i = 0; i < 20; ++i)
-    CHECK(patrol.show(i % 4 == 0 ? Sight::kObscured : Sight::kDay, {}, 3) ==
+    CHECK(patrol.show(i % 4 == 0 ? Visibility::kObscured : Visibility::kDay, {}, 3) ==
           CameraState::kObscured);
   Watched spinning;
   for (size_t i = 0; i < 40; ++i) {
-    CHECK(spinning.show(Sight::kDay, {}, 1, true) ==
+    CHECK(spinning.show(Visibility::kDay, {}, 1, true) ==
           (i < kMaxViews ? CameraState::kStarting : CameraState::kUnsearched));
   }
 }

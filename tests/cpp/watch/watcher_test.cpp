@@ -74,21 +74,21 @@ TEST_CASE("messages are stored before they are sent, and wait for a sink across 
 TEST_CASE("each state comes by its deadline") {
   const Confirmer confirmer({}, 0.5F);
   Health health({.name = "a", .interval_seconds = 30, .timeout_seconds = 10}, 0);
-  const auto frame = [&](double time, Sight sight) {
+  const auto frame = [&](double time, Visibility visibility) {
     health.on_frame(time);
-    health.on_sighting({time, {}, sight, false, {}}, confirmer, time);
+    health.on_observation({time, {}, visibility, false, {}}, confirmer, time);
     return health.at(time).state;
   };
-  CHECK(frame(0, Sight::kDay) == CameraState::kStarting);
-  CHECK(frame(30, Sight::kDay) == CameraState::kClear);
-  CHECK(frame(60, Sight::kRepeat) == CameraState::kClear);
+  CHECK(frame(0, Visibility::kDay) == CameraState::kStarting);
+  CHECK(frame(30, Visibility::kDay) == CameraState::kClear);
+  CHECK(frame(60, Visibility::kRepeat) == CameraState::kClear);
   CHECK(health.at(76).state == CameraState::kFrozen);
-  CHECK(frame(90, Sight::kNight) == CameraState::kNight);
+  CHECK(frame(90, Visibility::kNight) == CameraState::kNight);
   CHECK(health.at(160).state == CameraState::kNight);
   CHECK(health.at(161).state == CameraState::kOffline);
   health.on_frame(170);
   CHECK(health.at(170).state == CameraState::kUnsearched);
   health.on_fault(CameraState::kUndecodable, "half");
-  CHECK(frame(200, Sight::kRepeat) == CameraState::kFrozen);
-  CHECK(frame(230, Sight::kDay) == CameraState::kClear);
+  CHECK(frame(200, Visibility::kRepeat) == CameraState::kFrozen);
+  CHECK(frame(230, Visibility::kDay) == CameraState::kClear);
 }
