@@ -24,6 +24,7 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${FIRESIGHT_DEVELOP}>:-Werror>)
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 
 include(cmake/Dependencies.cmake)
+include(cmake/Unity.cmake)
 add_subdirectory(src)
 if(SKBUILD)
   add_subdirectory(bindings)

@@ -13,7 +13,7 @@
 namespace firesight {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
+constexpr auto kNotFound = std::string_view::npos;
 /// From these lengths on, a secret is removed as a whole word, anywhere, and even if cut short.
 constexpr size_t kWordLength = 5, kAnywhereLength = 8, kPartLength = 12;
 
@@ -146,14 +146,14 @@ bool looks_like_key(std::string_view text) {
   constexpr size_t kKeyLength = 16;
   const auto digits = std::ranges::count_if(text, [](char c) { return c >= '0' && c <= '9'; });
   const bool mixed = digits >= 4 && std::ssize(text) - digits >= 4;
-  return mixed || (text.size() >= kKeyLength && text.find('.') == kNone);
+  return mixed || (text.size() >= kKeyLength && text.find('.') == kNotFound);
 }
 
 }  // namespace
 
 void add_secret(std::string_view secret) {
   secret = trim(secret);
-  if (secret.find_first_not_of('*') == kNone) return;
+  if (secret.find_first_not_of('*') == kNotFound) return;
   Secrets::instance().add(std::string(secret));
   std::string plain = unescape(secret).text;
   Secrets::instance().add(plain);
@@ -164,17 +164,19 @@ void add_secret(std::string_view secret) {
 void add_secrets_of(std::string_view address) {
   const AddressParts parts = split_address(address);
   const size_t colon = parts.login.find(':');
-  if (colon != kNone) add_secret(parts.login.substr(colon + 1));
+  if (colon != kNotFound) add_secret(parts.login.substr(colon + 1));
   // Together they are known even where the password is short. A lone name may be a token.
-  if (colon != kNone || parts.login.size() >= kAnywhereLength) add_secret(parts.login);
-  if (colon != kNone && colon + 1 == parts.login.size()) add_secret(parts.login.substr(0, colon));
+  if (colon != kNotFound || parts.login.size() >= kAnywhereLength) add_secret(parts.login);
+  if (colon != kNotFound && colon + 1 == parts.login.size())
+    add_secret(parts.login.substr(0, colon));
   for (const auto& [name, value, in_query] : parts.parameters) {
     if (!names_secret(name) && !(in_query && value.size() >= kPartLength && looks_like_key(value)))
       continue;
     add_secret(value);
     // In a path, as in "password=x_channel=1", the next parameter may follow any separator.
     const size_t next = value.find('=');
-    if (!in_query && next != kNone) add_secret(value.substr(0, value.find_last_of("_;/", next)));
+    if (!in_query && next != kNotFound)
+      add_secret(value.substr(0, value.find_last_of("_;/", next)));
   }
 }
 

@@ -12,7 +12,7 @@
 namespace firesight {
 namespace {
 
-constexpr auto kKey = "firesight.flame";
+constexpr auto kFlameKey = "firesight.flame";
 constexpr double kOneClassNu = 0.1;
 constexpr double kOneClassGamma = 20;
 constexpr double kContrastGamma = 400;
@@ -98,7 +98,7 @@ TensorFile FlameDetector::to_file() const {
   TensorFile extra;
   Json about{{"min_area", min_area_}};
   if (context_) about["context"] = context_->store(extra);
-  TensorFile file = store_sum(colours_, kKey, about);
+  TensorFile file = store_sum(colours_, kFlameKey, about);
   file.tensors.merge(extra.tensors);
   file.owners.insert(file.owners.end(), extra.owners.begin(), extra.owners.end());
   return file;
@@ -106,7 +106,7 @@ TensorFile FlameDetector::to_file() const {
 
 std::shared_ptr<FlameDetector> FlameDetector::from_file(const TensorFile& file, int threads) {
   return with_json_errors([&] {
-    const auto [sum, about] = read_sum(file, kKey, "a flame");
+    const auto [sum, about] = read_sum(file, kFlameKey, "a flame");
     const int min_area = about.at("min_area");
     if (min_area < 1) fail("its min_area is below 1");
     const auto context =
@@ -123,7 +123,7 @@ std::shared_ptr<FlameDetector> FlameDetector::load(const std::filesystem::path& 
 bool FlameDetector::is_stored_at(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored) &&
-         read_head(path, 4096).find(fmt::format("\"{}\":", kKey)) != std::string::npos;
+         read_head(path, 4096).find(fmt::format("\"{}\":", kFlameKey)) != std::string::npos;
 }
 
 }  // namespace firesight

@@ -10,7 +10,7 @@
 namespace firesight {
 namespace {
 
-constexpr auto kKey = "firesight.svdd";
+constexpr auto kSvddKey = "firesight.svdd";
 constexpr double kMargin = 1e-9;  // of T: wider than rounding, on any CPU
 
 Eigen::Map<const Eigen::ArrayXd> values_of(Points<double> points) {
@@ -76,11 +76,13 @@ double Svdd::radius() const {
   return std::sqrt(std::max(0.0, 1 - 2 * threshold() + centre));
 }
 
-TensorFile Svdd::to_file() const { return store_sum(*this, kKey, {{"num_samples", num_samples_}}); }
+TensorFile Svdd::to_file() const {
+  return store_sum(*this, kSvddKey, {{"num_samples", num_samples_}});
+}
 
 Svdd Svdd::from_file(const TensorFile& file) {
   return with_json_errors([&] {
-    const auto [sum, about] = read_sum(file, kKey, "an SVDD");
+    const auto [sum, about] = read_sum(file, kSvddKey, "an SVDD");
     return Svdd(sum, about.at("num_samples"));
   });
 }

@@ -12,7 +12,7 @@ namespace {
 
 using Metrics = std::vector<std::pair<std::string, Estimate>>;
 
-constexpr size_t kMaxClasses = 2000;  // the confusion grows with their square
+constexpr size_t kMaxReportClasses = 2000;  // the confusion grows with their square
 constexpr size_t kWorst = 24;
 constexpr size_t kLeastScenes = 2;
 const double kUndefined = std::nan("");
@@ -127,8 +127,8 @@ Report report(const Dataset& whole, const std::vector<Prediction>& all_predictio
   const ScoredPart scored(whole, all_predictions);
   const Dataset& truth = scored.truth();
   const std::vector<Prediction>& predictions = scored.predictions();
-  if (truth.class_names.size() > kMaxClasses) {
-    fail("{}: a report takes at most {} classes", truth.source.string(), kMaxClasses);
+  if (truth.class_names.size() > kMaxReportClasses) {
+    fail("{}: a report takes at most {} classes", truth.source.string(), kMaxReportClasses);
   }
   Report result;
   result.coco = evaluate(truth, predictions, {.threads = options.threads});

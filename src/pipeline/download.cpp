@@ -12,7 +12,7 @@
 namespace firesight {
 namespace {
 
-constexpr size_t kHeadBytes = 32, kLongestText = 4096, kLongestQuote = 200;
+constexpr size_t kMagicBytes = 32, kLongestText = 4096, kLongestQuote = 200;
 
 bool is_text(std::string_view bytes) {
   return std::ranges::none_of(
@@ -49,7 +49,7 @@ std::optional<std::string> receive_picture(HttpStream& stream, double deadline_s
     }
     return true;
   };
-  receive_while([&] { return body.size() < kHeadBytes; });
+  receive_while([&] { return body.size() < kMagicBytes; });
   if (body.empty() || looks_like_image(body)) {
     if (receive_while([&] { return std::ssize(body) <= kMaxImageBytes; }))
       fail("the download is past the limit of {} MiB", kMaxImageBytes >> 20);
@@ -60,7 +60,7 @@ std::optional<std::string> receive_picture(HttpStream& stream, double deadline_s
         "the server sent a web page, such as a login page, and no picture or video");
   }
   receive_while([&] { return body.size() < kLongestText && is_text(body); });
-  const bool playlist = body.find("#EXTM3U") < kHeadBytes;
+  const bool playlist = body.find("#EXTM3U") < kMagicBytes;
   if (body.size() < kLongestText && is_text(body) && !playlist) fail_with_words(body);
   return std::nullopt;
 }

@@ -10,7 +10,7 @@ namespace {
 using State = Answer::State;
 
 constexpr size_t kMaxServedNames = 8;
-constexpr int64_t kProgressStep = 256;
+constexpr int64_t kRepliesPerReport = 256;
 
 Answer judge(const Reply& reply, const Question& question, const Question& shown) {
   if (reply.failed()) return {State::kFailed};
@@ -46,7 +46,7 @@ void Answers::add(const LoggedReply& entry, OldPictures& old) {
 }
 
 void Answers::take(const LoggedReply& entry, OldPictures& old, bool needs_picture) {
-  if (progress_ && seen_++ % kProgressStep == 0) progress_({"score", seen_ - 1, 0, {}});
+  if (progress_ && seen_++ % kRepliesPerReport == 0) progress_({"score", seen_ - 1, 0, {}});
   if (entry.prompt == "relevance" || entry.prompt == "annotation") return;
   const Input input = input_named(entry.prompt);
   const std::optional<uint32_t> number = questions_.find(entry.id);

@@ -10,7 +10,7 @@ namespace {
 using State = Answer::State;
 
 constexpr size_t kMaxAssociated = 64;
-constexpr uint32_t kProgressStep = 256;
+constexpr uint32_t kImagesPerReport = 256;
 
 class Counter {
  public:
@@ -209,7 +209,7 @@ Scores score_run(const fs::path& run, const fs::path& questions, const ProgressC
     fail("{}: it holds no reply to the questions of {}", run.string(), file.path().string());
 
   for (uint32_t image = 0; image < file.images(); ++image) {
-    if (progress && image % kProgressStep == 0) progress({"count", image, file.images(), {}});
+    if (progress && image % kImagesPerReport == 0) progress({"count", image, file.images(), {}});
     for (const uint32_t number : file.about(image)) {
       const Question question = file[number];
       for (Scorer& scorer : scorers) scorer.add(question, number, file.rotations(number), answers);

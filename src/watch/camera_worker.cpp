@@ -7,7 +7,7 @@ namespace firesight {
 namespace {
 
 constexpr double kSaveSeconds = 30, kSaveViewsSeconds = 600;
-constexpr double kLongestBackOff = 60;
+constexpr double kLongestReadBackOff = 60;
 constexpr int kEvidenceSide = 1280;
 
 ViewOptions view_options(const Camera& camera, const Memory& memory) {
@@ -90,7 +90,7 @@ void CameraWorker::read(double delay, bool once, const std::stop_token& stop) {
       note_fault(CameraState::kOffline, error.what());
       if (once && !source.live()) break;
       due = steady_seconds() + back_off;
-      back_off = std::min({2 * back_off, 4 * interval, kLongestBackOff});
+      back_off = std::min({2 * back_off, 4 * interval, kLongestReadBackOff});
     }
   }
   const std::scoped_lock lock(mutex_);

@@ -7,6 +7,7 @@ if(NOT FIRESIGHT_NN)
   list(FILTER sources EXCLUDE REGEX "/cpp/nn/")
 endif()
 add_executable(firesight_tests ${sources})
+compile_in_groups(firesight_tests 20)
 target_include_directories(firesight_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(firesight_tests PRIVATE -O0)
 target_link_libraries(firesight_tests PRIVATE firesight::firesight doctest::doctest PkgConfig::httplib

@@ -17,27 +17,28 @@ namespace {
 
 // Each lane of a vector is one query, so the softmax needs no sum across lanes. The instruction
 // multiplies pairs of bf16, so every operand is laid out in 32-bit pairs along the summed axis.
-using Pair = uint32_t;
+using Bf16Pair = uint32_t;
 constexpr int64_t kDepth = 32;      // of a head
 constexpr int64_t kQueries = 32;    // two vectors
-constexpr int64_t kRows = 8;        // of one product: 16 sums stay in registers
+constexpr int64_t kQueryRows = 8;   // of one product: 16 sums stay in registers
 constexpr __mmask16 kAll = 0xFFFF;  // the masked forms avoid GCC 12's false "uninitialized" alarms
 
-/// out[row][query] = sum over i of rows[row][i] . lanes[i][query], for kRows rows.
-FIRESIGHT_BF16 void multiply(const Pair* rows, const Pair* lanes, int64_t pairs, float* out) {
-  __m512 sums[kRows][2] = {};
+/// out[row][query] = sum over i of rows[row][i] . lanes[i][query], for kQueryRows rows.
+FIRESIGHT_BF16 void multiply(const Bf16Pair* rows, const Bf16Pair* lanes, int64_t pairs,
+                             float* out) {
+  __m512 sums[kQueryRows][2] = {};
   for (int64_t i = 0; i < pairs; ++i) {
     const auto left = (__m512bh)_mm512_loadu_si512(lanes + i * kQueries);
     const auto right = (__m512bh)_mm512_loadu_si512(lanes + i * kQueries + 16);
 #pragma GCC unroll 8
-    for (int64_t row = 0; row < kRows; ++row) {
+    for (int64_t row = 0; row < kQueryRows; ++row) {
       const auto pair = (__m512bh)_mm512_set1_epi32(static_cast<int>(rows[row * pairs + i]));
       sums[row][0] = _mm512_dpbf16_ps(sums[row][0], left, pair);
       sums[row][1] = _mm512_dpbf16_ps(sums[row][1], right, pair);
     }
   }
 #pragma GCC unroll 8
-  for (int64_t row = 0; row < kRows; ++row) {
+  for (int64_t row = 0; row < kQueryRows; ++row) {
     _mm512_storeu_ps(out + row * kQueries, sums[row][0]);
     _mm512_storeu_ps(out + row * kQueries + 16, sums[row][1]);
   }
@@ -52,7 +53,7 @@ FIRESIGHT_BF16 __m512 exp2(__m512 x) {
 }
 
 /// From scores[key][query] to weights[pair of keys][query], and each query's sum of them.
-FIRESIGHT_BF16 void weigh(const float* scores, int64_t keys, Pair* weights, float* totals) {
+FIRESIGHT_BF16 void weigh(const float* scores, int64_t keys, Bf16Pair* weights, float* totals) {
   constexpr float kScale = 0.25503486F;  // log2(e) / sqrt(32)
   const __m512i interleave =
       _mm512_set_epi16(31, 15, 30, 14, 29, 13, 28, 12, 27, 11, 26, 10, 25, 9, 24, 8, 23, 7, 22, 6,
@@ -108,7 +109,7 @@ struct Head {
 class PackedHead {
  public:
   explicit PackedHead(int64_t keys)
-      : padded_((keys + kRows - 1) / kRows * kRows),
+      : padded_((keys + kQueryRows - 1) / kQueryRows * kQueryRows),
         keys_(padded_ * kDepth / 2),
         values_(keys_.size()),
         weights_(padded_ / 2 * kQueries),
@@ -123,27 +124,27 @@ class PackedHead {
       const uint16_t* even = v.row(key);
       const uint16_t* odd = v.row(std::min(key + 1, count_ - 1));
       for (int64_t d = 0; d < kDepth; ++d)
-        values_[(d * padded_ + key) / 2] = even[d] | Pair{odd[d]} << 16;
+        values_[(d * padded_ + key) / 2] = even[d] | Bf16Pair{odd[d]} << 16;
     }
   }
 
   /// The kQueries rows of `out` from `first`.
   FIRESIGHT_BF16 void attend(const Head& q, int64_t first, const Head& out) {
     const int64_t count = std::min(kQueries, q.rows - first);
-    alignas(64) std::array<Pair, kDepth / 2 * kQueries> lanes{};
+    alignas(64) std::array<Bf16Pair, kDepth / 2 * kQueries> lanes{};
     for (int64_t query = 0; query < count; ++query) {
       for (int64_t i = 0; i < kDepth / 2; ++i) {
-        std::memcpy(&lanes[i * kQueries + query], q.row(first + query) + 2 * i, sizeof(Pair));
+        std::memcpy(&lanes[i * kQueries + query], q.row(first + query) + 2 * i, sizeof(Bf16Pair));
       }
     }
-    for (int64_t key = 0; key < padded_; key += kRows) {
+    for (int64_t key = 0; key < padded_; key += kQueryRows) {
       multiply(&keys_[key * kDepth / 2], lanes.data(), kDepth / 2, &scores_[key * kQueries]);
     }
     std::fill(scores_.begin() + count_ * kQueries, scores_.end(), -1e30F);
     alignas(64) std::array<float, kQueries> totals;
     weigh(scores_.data(), padded_, weights_.data(), totals.data());
     alignas(64) std::array<float, kDepth * kQueries> mixed;
-    for (int64_t d = 0; d < kDepth; d += kRows) {
+    for (int64_t d = 0; d < kDepth; d += kQueryRows) {
       multiply(&values_[d * padded_ / 2], weights_.data(), padded_ / 2, &mixed[d * kQueries]);
     }
     for (int64_t query = 0; query < count; ++query) {
@@ -156,7 +157,7 @@ class PackedHead {
 
  private:
   int64_t padded_, count_ = 0;
-  Aligned<Pair> keys_, values_, weights_;
+  Aligned<Bf16Pair> keys_, values_, weights_;
   Aligned<float> scores_;
 };
 
