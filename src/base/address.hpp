@@ -14,7 +14,7 @@ FIRESIGHT_API bool names_secret(std::string_view name);
 FIRESIGHT_API bool names_password(std::string_view name);
 FIRESIGHT_API bool names_user(std::string_view name);
 
-/// TwinViews into the address.
+/// Views into the address.
 struct AddressParts {
   struct Parameter {
     std::string_view name, value;

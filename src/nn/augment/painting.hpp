@@ -22,14 +22,14 @@ struct RealPlume {
 
 /// Raises a plume from the ground, and sometimes a younger one in the earlier frame. It has the
 /// shape of `real`, or else a rendered one. Gives its box, or nothing if no one could have seen it.
-FIRESIGHT_API std::optional<Box> add_plume(Canvas& stage, Random& random,
+FIRESIGHT_API std::optional<Box> add_plume(Canvas& canvas, Random& random,
                                            const std::optional<RealPlume>& real = {});
 
 /// Fog in the valleys, low cloud or glare, which drifts between the frames.
-FIRESIGHT_API void add_weather(Canvas& stage, Random& random);
+FIRESIGHT_API void add_weather(Canvas& canvas, Random& random);
 
 /// Cloud shadows and a change of exposure between the frames.
-FIRESIGHT_API void change_light(Canvas& stage, Random& random);
+FIRESIGHT_API void change_light(Canvas& canvas, Random& random);
 
 /// A stand-in for the earlier frame of a photograph: what is in `moving` has drifted a little.
 FIRESIGHT_API Image drifted(const ImageView& frame, const Box& moving, Random& random);

@@ -103,11 +103,11 @@ std::optional<Shape> lifted_shape(const RealPlume& real) {
 
 }  // namespace
 
-std::optional<Box> add_plume(Canvas& stage, Random& random, const std::optional<RealPlume>& real) {
+std::optional<Box> add_plume(Canvas& canvas, Random& random, const std::optional<RealPlume>& real) {
   std::optional<Shape> shape = real ? lifted_shape(*real) : std::nullopt;
   if (!shape) shape = rendered_shape(random);
   if (shape->box.area() <= 0) return {};
-  const Size frame = stage.frame.size();
+  const Size frame = canvas.frame.size();
   const Size canvas = size_of(shape->now);
   const double side = std::max(10.0, random.log_uniform(0.016, 0.3) * frame.width);
   const double scale = side / std::max(shape->box.width(), shape->box.height());
@@ -118,7 +118,7 @@ std::optional<Box> add_plume(Canvas& stage, Random& random, const std::optional<
   if (flip) box = {size.bounds().x2 - box.x2, box.y1, size.bounds().x2 - box.x1, box.y2};
 
   const int column = random.below(frame.width);
-  const Skyline skyline(stage.frame, column);
+  const Skyline skyline(canvas.frame, column);
   const double below = std::pow(random.uniform(), 2.5) * 0.6 * (frame.height - skyline.row);
   const int x = column - static_cast<int>(box.x1 + box.x2) / 2;
   const int y = skyline.row + static_cast<int>(below) - size.height;
@@ -137,11 +137,11 @@ std::optional<Box> add_plume(Canvas& stage, Random& random, const std::optional<
     return Veil{own * thickness, ramp(own + 0.3F * billows, 0, 1.2), tint * darkest,
                 tint * std::min(darkest + 0.3F, 1.15F)};
   };
-  Image painted(stage.frame.view());
+  Image painted(canvas.frame.view());
   if (veil(shape->now).lay_over(painted, x, y) < kLeastContrast) return {};
-  stage.frame = painted;
-  if (stage.earlier && shape->earlier.size() > 0)
-    veil(shape->earlier).lay_over(*stage.earlier, x, y);
+  canvas.frame = painted;
+  if (canvas.earlier && shape->earlier.size() > 0)
+    veil(shape->earlier).lay_over(*canvas.earlier, x, y);
   // Labellers leave room around a plume, and the more so around a small one.
   const float margin = 0.005F * frame.bounds().x2 + 0.05F * std::sqrt(box.area());
   box = {box.x1 - margin, box.y1 - margin, box.x2 + margin, box.y2 + margin};

@@ -27,8 +27,8 @@ std::pair<FloatImage, FloatImage> drifting(Size size, Size cells, double roughne
   return {now, earlier + stirred};
 }
 
-void add_glare(Canvas& stage, const Skyline& skyline, Random& random) {
-  const Size frame = stage.frame.size();
+void add_glare(Canvas& canvas, const Skyline& skyline, Random& random) {
+  const Size frame = canvas.frame.size();
   const Size size = coarse(frame);
   const float radius = draw(random, 0.04, 0.4);
   const float stretch = static_cast<float>(random.log_uniform(0.5, 3));
@@ -36,7 +36,7 @@ void add_glare(Canvas& stage, const Skyline& skyline, Random& random) {
   const float strength = draw(random, 0.3, 1);
   Eigen::Array2f middle(draw(random, 0, 1),
                         draw(random, 0, 0.2 + 1.0 * skyline.row / frame.height));
-  for (Image* image : {&stage.frame, stage.earlier ? &*stage.earlier : nullptr}) {
+  for (Image* image : {&canvas.frame, canvas.earlier ? &*canvas.earlier : nullptr}) {
     if (image == nullptr) continue;
     const FloatImage across = below({size.height, size.width}, middle.x()).transpose() * stretch;
     const FloatImage glow =
@@ -49,11 +49,11 @@ void add_glare(Canvas& stage, const Skyline& skyline, Random& random) {
 
 }  // namespace
 
-void add_weather(Canvas& stage, Random& random) {
-  const Size frame = stage.frame.size();
+void add_weather(Canvas& canvas, Random& random) {
+  const Size frame = canvas.frame.size();
   const Size size = coarse(frame);
-  const Skyline skyline(stage.frame, random.below(frame.width));
-  if (random.chance(0.12)) return add_glare(stage, skyline, random);
+  const Skyline skyline(canvas.frame, random.below(frame.width));
+  if (random.chance(0.12)) return add_glare(canvas, skyline, random);
 
   // Fog lies flat and fills the far valleys, which are the hazy, bright ones. Cloud is rounder.
   const bool fog = random.chance(0.7);
@@ -66,7 +66,7 @@ void add_weather(Canvas& stage, Random& random) {
                        thickness * (fog ? draw(random, 0, 1.2) : draw(random, -1.5, 0.4)) +
                        (fog ? draw(random, 0, 0.15) : 0);
   FloatImage ground = -(below(size, middle) / thickness).square() + draw(random, -0.3, 0.9);
-  const FloatImage terrain = blurred(brightness(stage.frame));
+  const FloatImage terrain = blurred(brightness(canvas.frame));
   const float terrain_weight = fog && random.chance(0.7) ? draw(random, 1, 5) : 0;
   const int row =
       std::clamp(static_cast<int>(middle * static_cast<float>(frame.height)), 0, frame.height - 1);
@@ -90,14 +90,14 @@ void add_weather(Canvas& stage, Random& random) {
          tint}
         .lay_over(image, 0, 0);
   };
-  lay(now, stage.frame);
-  if (stage.earlier) lay(earlier, *stage.earlier);
+  lay(now, canvas.frame);
+  if (canvas.earlier) lay(earlier, *canvas.earlier);
 }
 
-void change_light(Canvas& stage, Random& random) {
-  const Size frame = stage.frame.size();
+void change_light(Canvas& canvas, Random& random) {
+  const Size frame = canvas.frame.size();
   const Size size = coarse(frame);
-  const Skyline skyline(stage.frame, random.below(frame.width));
+  const Skyline skyline(canvas.frame, random.below(frame.width));
   const FloatImage ground =
       ramp(below(size, static_cast<float>(skyline.row) / static_cast<float>(frame.height)), 0, 0.1);
   const int across = 2 + random.below(6);
@@ -114,8 +114,8 @@ void change_light(Canvas& stage, Random& random) {
       value[i] = static_cast<uint8_t>(std::min(lit + 0.5F, 255.F));
     }
   };
-  shade(now, stage.frame);
-  if (stage.earlier) shade(earlier, *stage.earlier);
+  shade(now, canvas.frame);
+  if (canvas.earlier) shade(earlier, *canvas.earlier);
 }
 
 Image drifted(const ImageView& frame, const Box& moving, Random& random) {

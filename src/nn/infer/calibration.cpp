@@ -33,12 +33,12 @@ void widen(Range& range, const Activation& y) {
   range = {std::min(range.low, low.item<float>()), std::max(range.high, high.item<float>())};
 }
 
-std::optional<Image> made_up_change(Canvas& stage, uint64_t seed) {
+std::optional<Image> made_up_change(Canvas& canvas, uint64_t seed) {
   Random random(seed);
-  stage.earlier = Image(stage.frame.view());
-  change_light(stage, random);
-  add_plume(stage, random);
-  return change_between(stage.frame, *stage.earlier);
+  canvas.earlier = Image(canvas.frame.view());
+  change_light(canvas, random);
+  add_plume(canvas, random);
+  return change_between(canvas.frame, *canvas.earlier);
 }
 
 /// Widens each layer's range in `weights` to what it shows on `picture(0)` and onward. With
@@ -52,9 +52,9 @@ Weights with_ranges(Weights weights, Network& network, int64_t count, const Pict
     for (size_t c = 0; c < convs.size(); ++c) {
       convs[c].observer = [&range = seen[c][i]](const Activation& y) { widen(range, y); };
     }
-    Canvas stage{picture(i)};
-    const std::optional<Image> change = paired ? made_up_change(stage, i) : std::nullopt;
-    static_cast<void>(network.outputs(network.input(stage.frame, change), stage.frame.size()));
+    Canvas canvas{picture(i)};
+    const std::optional<Image> change = paired ? made_up_change(canvas, i) : std::nullopt;
+    static_cast<void>(network.outputs(network.input(canvas.frame, change), canvas.frame.size()));
   }
   for (size_t c = 0; c < convs.size(); ++c) {
     convs[c].observer = {};

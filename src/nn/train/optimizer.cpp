@@ -103,10 +103,10 @@ int64_t Optimizer::join_team(int64_t step) {
   return static_cast<int64_t>(total(leads ? step : 0));
 }
 
-Batch Optimizer::batch(std::span<const Example> batch, int64_t step) const {
-  Batch result{batch, type_, {}, [this](int64_t count) { return total(count); }};
+Batch Optimizer::to_batch(std::span<const Example> examples, int64_t step) const {
+  Batch result{examples, type_, {}, [this](int64_t count) { return total(count); }};
   const int64_t first = share_of_batch(options_).first;
-  for (int64_t i = 0; i < std::ssize(batch); ++i) {
+  for (int64_t i = 0; i < std::ssize(examples); ++i) {
     // The complement keeps these draws apart from the sampler's.
     Random random(~options_.seed, step, first + i);
     result.generators.push_back(at::globalContext().defaultGenerator(network_->device()).clone());
@@ -118,7 +118,7 @@ Batch Optimizer::batch(std::span<const Example> batch, int64_t step) const {
 double Optimizer::learn(std::span<const Example> batch, int64_t step) {
   const c10::AutoGradMode gradients(true);
   for (const Parameter& parameter : parameters_) parameter.value.mutable_grad().reset();
-  const at::Tensor loss = sum_of(network_->losses(batch(batch, step)));
+  const at::Tensor loss = sum_of(network_->losses(to_batch(batch, step)));
   loss.backward();
 
   // The losses are divided by the whole batch's counts, so their gradients' sum is the mean.

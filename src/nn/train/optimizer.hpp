@@ -32,7 +32,7 @@ class Optimizer {
     double rate, decay;
   };
 
-  [[nodiscard]] Batch batch(std::span<const Example> batch, int64_t step) const;
+  [[nodiscard]] Batch to_batch(std::span<const Example> examples, int64_t step) const;
   /// Sums tensors of one type and device over the team, in place and in one message.
   void sum(const std::vector<at::Tensor>& tensors) const;
   [[nodiscard]] double total(int64_t count) const;

@@ -52,68 +52,68 @@ Image SampleSource::load(ImageInSet source) const {
   return load_labelled_image(*source.data, *source.image, load_image_);
 }
 
-Image SampleSource::earlier_frame(const SourceFrame& scene, ImageInSet source,
+Image SampleSource::earlier_frame(const SourceFrame& frame, ImageInSet source,
                                   Random& random) const {
   constexpr size_t kRecent = 12;
   std::span frames = earlier_.before(*source.image);
   if (frames.empty()) {
-    Box moving = scene.objects.empty() ? Box{} : scene.objects.front().box;
-    for (const Detection& object : scene.objects) moving = hull(moving, object.box);
-    return drifted(scene.image, moving, random);
+    Box moving = frame.objects.empty() ? Box{} : frame.objects.front().box;
+    for (const Detection& object : frame.objects) moving = hull(moving, object.box);
+    return drifted(frame.image, moving, random);
   }
   if (random.chance(0.7)) frames = frames.last(std::min(kRecent, frames.size()));
   return load(frames[random.below(frames.size())]);
 }
 
-std::optional<Box> SampleSource::transplant(Canvas& stage, Random& random) const {
+std::optional<Box> SampleSource::transplant(Canvas& canvas, Random& random) const {
   const auto& [burning, clear] = random.pick(real_plumes_);
   const Box box = random.pick(burning.image->annotations).box.corners();
   const Image frame = load(burning);
   const Image before = load(clear);
-  return add_plume(stage, random, RealPlume{frame, before, box});
+  return add_plume(canvas, random, RealPlume{frame, before, box});
 }
 
 SourceFrame SampleSource::plain(ImageInSet source) const {
-  SourceFrame scene{load(source), {}, {}, source.image->file_name};
+  SourceFrame frame{load(source), {}, {}, source.image->file_name};
   for (const Annotation& label : source.image->annotations) {
-    scene.objects.push_back(
-        {intersection(label.box.corners(), scene.image.size().bounds()), 1, label.label});
+    frame.objects.push_back(
+        {intersection(label.box.corners(), frame.image.size().bounds()), 1, label.label});
   }
-  return scene;
+  return frame;
 }
 
 SourceFrame SampleSource::next(bool paired, Random& random) const {
   if (false_alarms_.empty() || !happens(augment_.mining, random))
-    return stage(draw(random, paired), paired, random);
+    return painted(draw(random, paired), paired, random);
   const FalseAlarm& alarm = random.pick(false_alarms_);
-  SourceFrame scene = stage(alarm.source, paired, random);
-  scene.decoy = alarm.box;
-  return scene;
+  SourceFrame frame = painted(alarm.source, paired, random);
+  frame.decoy = alarm.box;
+  return frame;
 }
 
-SourceFrame SampleSource::stage(ImageInSet source, bool paired, Random& random) const {
-  SourceFrame scene = plain(source);
+SourceFrame SampleSource::painted(ImageInSet source, bool paired, Random& random) const {
+  SourceFrame frame = plain(source);
   const bool paints = augment_.weather + augment_.plumes + augment_.transplants > 0;
-  Canvas stage{paints ? Image(scene.image.view()) : scene.image};  // a loader may share its pixels
-  if (paired) stage.earlier = Image(earlier_frame(scene, source, random).view());
-  if (paired && stage.earlier->size() != stage.frame.size()) stage.earlier.reset();
+  Canvas canvas{paints ? Image(frame.image.view()) : frame.image};  // a loader may share its pixels
+  if (paired) canvas.earlier = Image(earlier_frame(frame, source, random).view());
+  if (paired && canvas.earlier->size() != canvas.frame.size()) canvas.earlier.reset();
 
-  if (happens(augment_.weather, random)) change_light(stage, random);
-  if (scene.objects.empty()) {
-    if (happens(augment_.weather, random)) add_weather(stage, random);
+  if (happens(augment_.weather, random)) change_light(canvas, random);
+  if (frame.objects.empty()) {
+    if (happens(augment_.weather, random)) add_weather(canvas, random);
     // A fixed camera's frame has ground for a fire to start on, which a photograph may lack.
     const auto keep = [&](const std::optional<Box>& box) {
-      if (box && box->area() > 0) scene.objects.push_back({*box, 1, 0});
+      if (box && box->area() > 0) frame.objects.push_back({*box, 1, 0});
     };
     if (paints && !earlier_.before(*source.image).empty()) {
-      if (happens(augment_.plumes, random)) keep(add_plume(stage, random));
+      if (happens(augment_.plumes, random)) keep(add_plume(canvas, random));
       if (!real_plumes_.empty() && happens(augment_.transplants, random))
-        keep(transplant(stage, random));
+        keep(transplant(canvas, random));
     }
   }
-  scene.image = stage.frame;
-  if (stage.earlier) scene.change = change_between(stage.frame, *stage.earlier);
-  return scene;
+  frame.image = canvas.frame;
+  if (canvas.earlier) frame.change = change_between(canvas.frame, *canvas.earlier);
+  return frame;
 }
 
 }  // namespace firesight

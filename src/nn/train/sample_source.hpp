@@ -32,10 +32,10 @@ class SampleSource {
   [[nodiscard]] const std::vector<ImageInSet>& empty_images() const { return empty_images_; }
 
  private:
-  [[nodiscard]] SourceFrame stage(ImageInSet source, bool paired, Random& random) const;
-  [[nodiscard]] Image earlier_frame(const SourceFrame& scene, ImageInSet source,
+  [[nodiscard]] SourceFrame painted(ImageInSet source, bool paired, Random& random) const;
+  [[nodiscard]] Image earlier_frame(const SourceFrame& frame, ImageInSet source,
                                     Random& random) const;
-  [[nodiscard]] std::optional<Box> transplant(Canvas& stage, Random& random) const;
+  [[nodiscard]] std::optional<Box> transplant(Canvas& canvas, Random& random) const;
 
   const std::vector<Dataset>& sets_;
   const AugmentOptions& augment_;

@@ -89,7 +89,7 @@ Sampler::Sampler(const std::vector<Dataset>& sets, const Architecture& architect
                  const ProgressCallback& progress)
     : architecture_(architecture),
       options_(options),
-      scenes_(sets, options, load_image, mine_false_alarms(sets, options, load_image, progress)),
+      frames_(sets, options, load_image, mine_false_alarms(sets, options, load_image, progress)),
       crop_sizes_(options.augment.crop_sizes) {
   if (crop_sizes_.empty()) {
     for (const int twelfths : {5, 6, 8}) {
@@ -98,11 +98,11 @@ Sampler::Sampler(const std::vector<Dataset>& sets, const Architecture& architect
   }
 }
 
-void Sampler::place(const SourceFrame& scene, int x, int y, Size room, Random& random,
+void Sampler::place(const SourceFrame& frame, int x, int y, Size room, Random& random,
                     Sample& sample) const {
-  const Image& image = scene.image;
+  const Image& image = frame.image;
   const Size full = image.size();
-  const Detections& labels = scene.objects;
+  const Detections& labels = frame.objects;
   const double zoom = options_.augment.zoom;
   double scale = random.log_uniform(1 / zoom, zoom) * architecture_.input_size(full).width /
                  static_cast<double>(full.width);
@@ -114,7 +114,7 @@ void Sampler::place(const SourceFrame& scene, int x, int y, Size room, Random& r
     scale = std::min(scale, fits * random.uniform(0.6, 1.2));
     if (random.chance(kAimAtBox)) aim = box;
   }
-  aim = scene.decoy.value_or(aim);
+  aim = frame.decoy.value_or(aim);
   const double stretch = std::pow(zoom, random.uniform(-0.4, 0.4));
   const Span across(full.width, room.width, scale * stretch, aim.x1, aim.x2, random);
   const Span down(full.height, room.height, scale / stretch, aim.y1, aim.y2, random);
@@ -127,8 +127,8 @@ void Sampler::place(const SourceFrame& scene, int x, int y, Size room, Random& r
   const bool flip = random.chance(0.5);
   const Recolouring recolouring(part, options_.augment.colour, random);
   recolouring.paste(part, flip, sample.image, x, y);
-  if (scene.change) {
-    const ImageView own = scene.change->view().crop(across.start / 2, down.start / 2, half_of(cut));
+  if (frame.change) {
+    const ImageView own = frame.change->view().crop(across.start / 2, down.start / 2, half_of(cut));
     recolouring.of_change().paste(resize(own, half_of(size)), flip, *sample.change, x / 2, y / 2);
   }
 
@@ -141,7 +141,7 @@ void Sampler::place(const SourceFrame& scene, int x, int y, Size room, Random& r
     box = box.shifted(static_cast<float>(x), static_cast<float>(y));
     if (box.area() > 0) sample.objects.push_back({box, 1, label.label});
   }
-  sample.sources.push_back(scene.source);
+  sample.sources.push_back(frame.source);
 }
 
 Sample Sampler::sample(int side, Random& random) const {
@@ -151,8 +151,8 @@ Sample Sampler::sample(int side, Random& random) const {
     Image& change = result.change.emplace(half_of({side, side}));
     std::fill_n(change.row(0), change.stride() * change.size().height, kNoChange);
   }
-  const std::vector<ImageInSet>& empty_images = scenes_.empty_images();
-  const auto draw = [&] { return scenes_.next(paired, random); };
+  const std::vector<ImageInSet>& empty_images = frames_.empty_images();
+  const auto draw = [&] { return frames_.next(paired, random); };
   if (random.chance(options_.augment.mosaic)) {
     const auto left = static_cast<int>(side * random.uniform(0.35, 0.65));
     const auto top = static_cast<int>(side * random.uniform(0.35, 0.65));
@@ -166,7 +166,7 @@ Sample Sampler::sample(int side, Random& random) const {
   }
   if (!paired && !empty_images.empty() && random.chance(options_.augment.blend)) {
     Sample veil{blank_image({side, side}), {}, {}, {}};
-    place(scenes_.plain(random.pick(empty_images)), 0, 0, {side, side}, random, veil);
+    place(frames_.plain(random.pick(empty_images)), 0, 0, {side, side}, random, veil);
     const auto share = static_cast<int>(256 * random.uniform(0.15, 0.45));
     uint8_t* pixels = result.image.row(0);
     std::transform(pixels, pixels + result.image.stride() * side, veil.image.row(0), pixels,
@@ -193,9 +193,9 @@ std::vector<Image> Sampler::typical_images(int count) const {
   std::vector<Image> images;
   std::set<const LabelledImage*> drawn;
   for (int i = 0; i < count; ++i) {
-    const ImageInSet source = scenes_.draw(random);
+    const ImageInSet source = frames_.draw(random);
     if (!drawn.insert(source.image).second) continue;
-    const Image image = scenes_.load(source);
+    const Image image = frames_.load(source);
     images.push_back(resize(image, architecture_.input_size(image.size())));
   }
   return images;

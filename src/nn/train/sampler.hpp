@@ -27,13 +27,13 @@ class Sampler {
 
  private:
   [[nodiscard]] Sample sample(int side, Random& random) const;
-  /// Puts a random cut of a scene into the part of the sample at (x, y).
-  void place(const SourceFrame& scene, int x, int y, Size room, Random& random,
+  /// Puts a random cut of a frame into the part of the sample at (x, y).
+  void place(const SourceFrame& frame, int x, int y, Size room, Random& random,
              Sample& sample) const;
 
   const Architecture& architecture_;
   const TrainOptions& options_;
-  SampleSource scenes_;
+  SampleSource frames_;
   std::vector<int> crop_sizes_;
 };
 

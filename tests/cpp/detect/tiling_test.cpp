@@ -10,11 +10,11 @@ using namespace firesight;
 
 namespace {
 
-/// Boxes all that is not black. It is blind in frames wider than `visibility`, as a network is to
+/// Boxes all that is not black. It is blind in frames wider than `sight`, as a network is to
 /// what shrinking removes.
 class PaintFinder final : public Detector {
  public:
-  explicit PaintFinder(int visibility) : Detector({{"paint"}, {}}), sight_(visibility) {}
+  explicit PaintFinder(int sight) : Detector({{"paint"}, {}}), sight_(sight) {}
 
  protected:
   [[nodiscard]] Detections predict(const Query& query) const override {
