@@ -37,4 +37,4 @@ jobs:
           path: /tmp/ccache
           key: ccache-${{ github.sha }}
           restore-keys: ccache-
-      - run: .ci/run
+      - run: .ci/run --all

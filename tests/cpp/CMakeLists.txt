@@ -1,6 +1,10 @@
 add_subdirectory(../fuzz ${PROJECT_BINARY_DIR}/tests/fuzz)
 
-find_package(doctest REQUIRED)
+# `./dev run` does without it.
+find_package(doctest QUIET)
+if(NOT doctest_FOUND)
+  return()
+endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 if(NOT FIRESIGHT_NN)
