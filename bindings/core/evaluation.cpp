@@ -134,7 +134,7 @@ void bind_evaluation(py::module_& m) {
       .def("average_recall", &Evaluation::average_recall, "iou"_a, "size"_a = 0)
       .def("_repr_html_",
            [](py::handle self) {
-             return py::module_::import("firesight.html").attr("coco_table")(self);
+             return py::module_::import("firesight.base._html").attr("coco_table")(self);
            })
       .def("__repr__", [](const Evaluation& self) {
         return py::str("Evaluation(AP {:.3f}, AP50 {:.3f}, of the best {} boxes)")

@@ -26,7 +26,7 @@ py::array decide(const KernelSum& sum, py::handle given, int threads) {
 /// Tensors go to LibTorch, and floats are not copied to doubles first.
 py::object decision(const py::object& self, py::handle points, int threads) {
   if (!py::isinstance<py::array>(points) && py::hasattr(points, "__dlpack__")) {
-    return py::module_::import("firesight.tensors").attr("decision")(self, points);
+    return py::module_::import("firesight.base._tensors").attr("decision")(self, points);
   }
   const auto& sum = self.cast<const KernelSum&>();
   return py::isinstance<py::array_t<float>>(points) ? decide<float>(sum, points, threads)

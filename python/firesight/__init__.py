@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 # First, so that under conda its newer libstdc++ is the one that gets loaded.
 import numpy  # noqa: F401
 
-from firesight import attributes, native_results, scene
+from firesight import scene
 from firesight._core import (
     Dataset,
     Error,
@@ -17,10 +17,9 @@ from firesight._core import (
     load_dataset,
 )
 from firesight._scene import parse_choice
-from firesight.annotation import Annotator, annotate
-from firesight.attention import Attention, attend
-from firesight.cluster import Cluster
-from firesight.datasets import (
+from firesight.base import _attributes
+from firesight.base._outputs import allow_overwrite
+from firesight.data._datasets import (
     DataCheck,
     check_datasets,
     configure,
@@ -28,35 +27,43 @@ from firesight.datasets import (
     save_dataset,
     split_dataset,
 )
-from firesight.detection_times import DetectionTimes, Fire, time_sequences, time_to_detection
-from firesight.detections import Detections, DetectionsList, FrameResult, Scan
-from firesight.detector import Detector, load_detector
-from firesight.evaluation import evaluate, report
-from firesight.flame import FlameDetector, Flames
-from firesight.flame_evaluation import FlameReport, evaluate_flame
+from firesight.detect._cluster import Cluster
+from firesight.detect._detections import Detections, DetectionsList, FrameResult, Scan
+from firesight.detect._detector import Detector, load_detector
+from firesight.events._replay import Replay, replay
+from firesight.flame._annotation import Annotator, annotate
+from firesight.flame._detector import FlameDetector, Flames
+from firesight.flame._evaluation import FlameReport, evaluate_flame
 from firesight.grid import benchmark
-from firesight.grid_tables import Benchmark
-from firesight.images import change_between, read_image, render_scene, write_image
-from firesight.models import load_model
-from firesight.outputs import allow_overwrite
-from firesight.replays import Replay, replay
-from firesight.reports import Report
-from firesight.training import train
-from firesight.watch import Message, Watcher, read_messages
+from firesight.media._images import change_between, read_image, render_scene, write_image
+from firesight.metrics import _native_results
+from firesight.metrics._detection_times import (
+    DetectionTimes,
+    Fire,
+    time_sequences,
+    time_to_detection,
+)
+from firesight.metrics._evaluation import evaluate, report
+from firesight.metrics._reports import Report
+from firesight.nn._attention import Attention, attend
+from firesight.nn._benchmark_tables import Benchmark
+from firesight.nn._models import load_model
+from firesight.nn._training import train
+from firesight.watch._watcher import Message, Watcher, read_messages
 
-native_results.extend_core()
-attributes.guard_core()
+_native_results.extend_core()
+_attributes.guard_core()
 
 if TYPE_CHECKING:
-    from firesight.nn import Architecture as Architecture
-    from firesight.nn import Model as Model
+    from firesight.nn._libtorch import Architecture as Architecture
+    from firesight.nn._libtorch import Model as Model
 else:
 
     def __getattr__(name: str) -> object:
         if name in ("Architecture", "Model"):
-            from firesight import nn
+            from firesight.nn import _libtorch
 
-            return getattr(nn, name)
+            return getattr(_libtorch, name)
         raise AttributeError(f"module 'firesight' has no attribute {name!r}")
 
 

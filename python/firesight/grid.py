@@ -16,16 +16,16 @@ from typing import Any
 
 from firesight import _core
 from firesight._core import Dataset, Error, Progress, UsageError
-from firesight.datasets import Labels, as_dataset, configure
-from firesight.detection_times import Fire, time_sequences
-from firesight.detector import load_detector
-from firesight.evaluation import report, warn_of_unpredicted
-from firesight.grid_tables import Benchmark, Cell
+from firesight.base._progress import OnProgress
+from firesight.data._datasets import Labels, as_dataset, configure
+from firesight.detect._detector import load_detector
 from firesight.hub import StrPath
-from firesight.models import load_model
-from firesight.progress import OnProgress
-from firesight.reports import Estimate
-from firesight.training import train
+from firesight.metrics._detection_times import Fire, time_sequences
+from firesight.metrics._evaluation import report, warn_of_unpredicted
+from firesight.metrics._reports import Estimate
+from firesight.nn._benchmark_tables import Benchmark, Cell
+from firesight.nn._models import load_model
+from firesight.nn._training import train
 
 #: Each model's preset, for one class and for densities.
 MODELS = {
@@ -172,7 +172,7 @@ class _Grid:
         return whole
 
     def _options(self, model: str, configuration: str) -> dict[str, Any]:
-        from firesight.nn import Architecture
+        from firesight.nn._libtorch import Architecture
 
         preset = MODELS[model][not _core.is_single_class(configuration)]
         architecture = Architecture(preset, self.shape["backbone"])

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import atheris
 
-from firesight import Error, torch_file
+from firesight import Error
+from firesight.nn import _torch_file
 
 
 def fuzz(data: bytes) -> None:
@@ -21,16 +22,19 @@ def fuzz(data: bytes) -> None:
     else:
         path.write_bytes(data)
     with contextlib.suppress(Error):
-        arrays, _ = torch_file.read_checkpoint(path)
+        arrays, _ = _torch_file.read_checkpoint(path)
         assert all(array.dtype == "float32" for array in arrays.values())
 
 
 if __name__ == "__main__":
     import pickle
 
-    for owner in (torch_file, torch_file._Reader, torch_file._Inert, pickle._Unpickler):
+    for owner in (_torch_file, _torch_file._Reader, _torch_file._Inert, pickle._Unpickler):
         for member in vars(owner).values():
-            if hasattr(member, "__code__") and member.__module__ in ("pickle", torch_file.__name__):
+            if hasattr(member, "__code__") and member.__module__ in (
+                "pickle",
+                _torch_file.__name__,
+            ):
                 atheris.instrument_func(member)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input.pth")

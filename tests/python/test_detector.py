@@ -174,7 +174,7 @@ print([name for name in ("torch", "cv2", "opencv") if name in sys.modules or "li
 def test_cuda_kernels_load_where_there_is_a_driver(python, tmp_path, monkeypatch):
     if torch.version.cuda is None:
         pytest.skip("needs a CUDA build of torch")
-    code = "import firesight.nn; print('libtorch_cuda' in open('/proc/self/maps').read())"
+    code = "import firesight.nn._libtorch; print('libtorch_cuda' in open('/proc/self/maps').read())"
     if "libcuda.so" not in subprocess.check_output(["/sbin/ldconfig", "-p"], text=True):
         assert python(code) == "False"
     empty = ["c++", "-shared", "-x", "c++", "/dev/null", "-o", tmp_path / "libcuda.so.1"]

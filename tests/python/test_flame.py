@@ -139,7 +139,7 @@ def test_masks_as_people_save_them(tmp_path):
     for name, pixels in pictures.items():
         Image.fromarray(pixels).save(tmp_path / name, quality=90)
     for given in [*map(tmp_path.joinpath, pictures), grey * 7, MASK * 1.0, MASK[..., None]]:
-        np.testing.assert_array_equal(fs.flame.as_mask(given), MASK)
+        np.testing.assert_array_equal(fs.flame._detector.as_mask(given), MASK)
 
 
 def test_wrong_calls(flame):

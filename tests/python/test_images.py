@@ -73,14 +73,14 @@ def test_transparent_parts_lie_over_white(mode, format):
     picture.putalpha(Image.linear_gradient("L").resize(picture.size))
     picture = picture.convert(mode)
     assert_as_pillow_shows_it(encode(picture, format))
-    assert_close(fs.images.to_native(picture), fs.read_image(encode(picture, "PNG")))
+    assert_close(fs.media._images.to_native(picture), fs.read_image(encode(picture, "PNG")))
 
 
 @pytest.mark.parametrize("format", ["PNG", "TIFF"])
 def test_sixteen_bits(format, tmp_path):
     grey = Image.fromarray(PIXELS[..., 0].astype(np.uint16) * 257)
     assert_close(fs.read_image(encode(grey, format)), PIXELS[..., [0, 0, 0]], 0)
-    assert_close(fs.images.to_native(grey), PIXELS[..., [0, 0, 0]], 0)
+    assert_close(fs.media._images.to_native(grey), PIXELS[..., [0, 0, 0]], 0)
     path = tmp_path / f"deep.{format.lower()}"
     raw = ["-f", "rawvideo", "-pix_fmt", "rgb48le", "-s", "123x77", "-i", "-"]
     deep = (PIXELS.astype("<u2") * 257).tobytes()

@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import load_file
 
 import firesight as fs
-from firesight.torch_file import read_checkpoint
+from firesight.nn._torch_file import read_checkpoint
 
 PICTURE = fs.render_scene(160, 128)[0]
 
@@ -118,7 +118,7 @@ def test_code_in_a_checkpoint_does_not_run(nemo, tmp_path):
     ids=["a deep key", "a key that doubles", "a huge bytearray", "many classes"],
 )
 def test_a_pickle_cannot_exhaust_the_reader(tmp_path, steps, monkeypatch):
-    monkeypatch.setattr("firesight.torch_file._Steps.left", 100_000)
+    monkeypatch.setattr("firesight.nn._torch_file._Steps.left", 100_000)
     with zipfile.ZipFile(tmp_path / "bad.pth", "w") as archive:
         archive.writestr("a/data.pkl", steps + b".")
     with pytest.raises(fs.Error, match=r"bad\.pth: .*(damaged|past the limit)"):

@@ -102,7 +102,7 @@ def test_the_readmes_program_is_the_example():
 
 def test_the_stubs_match_the_modules():
     for name in ("_core", "_pipeline", "_nn", "_scene", "_chat", "_watch"):
-        __import__("firesight.nn")
+        __import__("firesight.nn._libtorch")
         module = __import__(f"firesight.{name}", fromlist=[name])
         tree = ast.parse((ROOT / "python/firesight" / f"{name}.pyi").read_text())
         assert declared(tree) == public(module)

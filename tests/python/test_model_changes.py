@@ -9,7 +9,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import firesight as fs
-from firesight import nn
+from firesight.nn import _libtorch
 
 
 def test_a_models_architecture_is_fixed_and_its_copy_is_not():
@@ -23,7 +23,7 @@ def test_a_models_architecture_is_fixed_and_its_copy_is_not():
 
 
 def test_a_change_in_place_reaches_the_object(tmp_path):
-    model, options = fs.Model.bundled(), nn.TrainOptions()
+    model, options = fs.Model.bundled(), _libtorch.TrainOptions()
     earlier = model.provenance
     model.provenance["site"] = "ridge"
     del earlier["credit"]

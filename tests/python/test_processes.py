@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from firesight import tensors
+from firesight.base import _tensors
 
 
 def run(code, folder):
@@ -125,4 +125,4 @@ def test_a_tensor_is_exported_with_its_own_gpu_current(monkeypatch):
             return "capsule", stream
 
     monkeypatch.setattr("torch.cuda.device", device)
-    assert (tensors.to_capsule(OnSecondGpu()), current) == (("capsule", 1), [0])
+    assert (_tensors.to_capsule(OnSecondGpu()), current) == (("capsule", 1), [0])

@@ -147,7 +147,7 @@ def test_scores_and_training_runs(tmp_path):
     times = fs.time_to_detection([fs.Fire(MARKUP, 2), None])
     np.testing.assert_array_equal(times.to_numpy()["minutes"], [2, np.nan])
     assert "missed" in shown(times)
-    cell = fs.grid_tables.Cell(MARKUP, "sc", 9, 0.5, report.metrics, [])
+    cell = fs.nn._benchmark_tables.Cell(MARKUP, "sc", 9, 0.5, report.metrics, [])
     pd.testing.assert_frame_equal(fs.Benchmark([cell]).to_pandas().iloc[:, 4:], report.to_pandas())
 
 

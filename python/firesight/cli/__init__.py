@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from firesight import _core
+from firesight.base._outputs import allow_overwrite
 from firesight.cli import (
     benchmark,
     data,
@@ -22,7 +23,6 @@ from firesight.cli import (
     train,
     watch,
 )
-from firesight.outputs import allow_overwrite
 
 INTERRUPTED = 130
 
@@ -31,7 +31,7 @@ def program() -> int:
     """`main`, for a process that ends with it."""
     sys.stderr = _WithoutSecrets(sys.stderr)  # for a traceback, which comes after `main`
     status = main()
-    if "firesight.nn" in sys.modules:
+    if "firesight.nn._libtorch" in sys.modules:
         import ctypes
 
         # Once Python has shut down, skip LibTorch's static destructors: a fifth of a short run.

@@ -3,12 +3,12 @@
 import argparse
 import sys
 
+from firesight.base._progress import Bars
 from firesight.cli import hardware
 from firesight.cli.data import load_all
 from firesight.cli.text import printable
-from firesight.datasets import CONFIGURATIONS
+from firesight.data._datasets import CONFIGURATIONS
 from firesight.grid import MODELS, PAPER_MODELS, benchmark
-from firesight.progress import Bars
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

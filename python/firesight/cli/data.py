@@ -6,10 +6,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from firesight import _core, datasets
+from firesight import _core
+from firesight.base._progress import Bars
 from firesight.cli import hardware
 from firesight.cli.text import check_outputs, count, printable
-from firesight.progress import Bars
+from firesight.data import _datasets
 
 _LABELS = "COCO, CSV, data.yaml, or a YOLO or VOC folder"
 
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=hardware.natural, default=0, metavar="N")
 
     add = job("configure", _configure, "make one of Nemo's configurations")
-    add("--config", required=True, choices=datasets.CONFIGURATIONS)
+    add("--config", required=True, choices=_datasets.CONFIGURATIONS)
     add("--negatives", metavar="DATA", help="images without boxes, such as a folder of pictures")
     add("--count", type=hardware.whole, metavar="N", help="empty images (default: 260, or all)")
     add("--collages", type=hardware.whole, metavar="N", help="default: 116")
@@ -87,7 +88,7 @@ def _load(options: argparse.Namespace) -> _core.Dataset:
 
 
 def _save(data: _core.Dataset, out: Path, options: argparse.Namespace, bars: Bars) -> list[str]:
-    notes = data.notes | datasets.save_dataset(data, out, options.to, progress=bars)
+    notes = data.notes | _datasets.save_dataset(data, out, options.to, progress=bars)
     sizes = f"{count(data.num_images, 'image')}, {count(data.num_boxes, 'box', 'es')}"
     return [f"Wrote {out}: {sizes}", *(f"  {note}: {number}" for note, number in notes.items())]
 
@@ -95,7 +96,7 @@ def _save(data: _core.Dataset, out: Path, options: argparse.Namespace, bars: Bar
 def _check(options: argparse.Namespace, bars: Bars) -> _Outcome:
     check_outputs([options.json], options.data)
     sets = load_all(options.data, options.images)
-    found = datasets.check_datasets(*sets, open_images=not options.labels_only, progress=bars)
+    found = _datasets.check_datasets(*sets, open_images=not options.labels_only, progress=bars)
     if options.json:
         content = {"version": 1} | dataclasses.asdict(found)
         _core.write_file(options.json, json.dumps(content, indent=1).encode())
@@ -107,7 +108,7 @@ def _convert(options: argparse.Namespace, bars: Bars) -> _Outcome:
 
 
 def _split(options: argparse.Namespace, bars: Bars) -> _Outcome:
-    parts = datasets.split_dataset(
+    parts = _datasets.split_dataset(
         _load(options), options.share, seed=options.seed, by_scene=not options.by_image
     )
     paths = [options.out / (name + ".json" * (options.to == "coco")) for name in ("train", "val")]
@@ -123,14 +124,14 @@ def _split(options: argparse.Namespace, bars: Bars) -> _Outcome:
 def _configure(options: argparse.Namespace, bars: Bars) -> _Outcome:
     names = ("negatives", "count", "collages", "merge", "seed")
     settings = {name: getattr(options, name) for name in names}
-    data = datasets.configure(_load(options), options.config, **settings)
+    data = _datasets.configure(_load(options), options.config, **settings)
     return _save(data, options.out, options, bars), 0
 
 
 def _frames(options: argparse.Namespace, bars: Bars) -> _Outcome:
     given = {"every_seconds": options.every, "min_change": options.min_change}
     settings = {name: value for name, value in given.items() if value is not None}
-    done = datasets.extract_frames(options.videos, options.out, progress=bars, **settings)
+    done = _datasets.extract_frames(options.videos, options.out, progress=bars, **settings)
     line = f"Wrote {done.written} of {count(done.frames, 'frame')} to {options.out}"
     line += f"; skipped {done.repeats} near repeats and {done.damaged} damaged."
     return [line, *(f"error: {error}" for error in done.errors)], int(

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from firesight import _core
+from firesight.base._progress import Bars
 from firesight.cli import hardware
 from firesight.cli.text import check_outputs, count, printable
-from firesight.cluster import Cluster
-from firesight.detector import Detector, FrameResult, load_detector
-from firesight.images import render_scene, write_image
-from firesight.progress import Bars
+from firesight.detect._cluster import Cluster
+from firesight.detect._detector import Detector, FrameResult, load_detector
+from firesight.media._images import render_scene, write_image
 
 if TYPE_CHECKING:
     from firesight._pipeline import ScanSummary

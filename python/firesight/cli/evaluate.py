@@ -3,14 +3,14 @@
 import argparse
 
 from firesight import _core
+from firesight.base._progress import Bars
 from firesight.cli import hardware
 from firesight.cli.text import check_outputs, printable
-from firesight.datasets import CONFIGURATIONS
-from firesight.detection_times import time_sequences, time_to_detection
-from firesight.detector import Detector, load_detector
-from firesight.evaluation import report
-from firesight.progress import Bars
-from firesight.reports import Result
+from firesight.data._datasets import CONFIGURATIONS
+from firesight.detect._detector import Detector, load_detector
+from firesight.metrics._detection_times import time_sequences, time_to_detection
+from firesight.metrics._evaluation import report
+from firesight.metrics._reports import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from firesight._core import OutputKind, UsageError, is_placeholder, may_replace
 from firesight.cli.text import check_outputs, printable
-from firesight.images import read_image
-from firesight.models import load_model
+from firesight.media._images import read_image
+from firesight.nn._models import load_model
 
 _CALIBRATION_PICTURES = 48
 

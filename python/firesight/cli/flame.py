@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from firesight import _core
-from firesight.annotation import annotate
+from firesight.base._progress import Bars
 from firesight.cli import detect, hardware
 from firesight.cli.text import check_outputs, printable
-from firesight.flame import FlameDetector, Mask, as_mask
-from firesight.flame_evaluation import evaluate_flame
-from firesight.images import Pixels, write_image
-from firesight.progress import Bars
+from firesight.flame._annotation import annotate
+from firesight.flame._detector import FlameDetector, Mask, as_mask
+from firesight.flame._evaluation import evaluate_flame
+from firesight.media._images import Pixels, write_image
 
 _SETTINGS = ("nu", "gamma", "background", "context", "min_area", "seed")
 
@@ -137,7 +137,7 @@ def _evaluate(options: argparse.Namespace) -> int:
         if not masks.is_dir():
             raise _core.UsageError("name the folder of masks too")
     if options.out:
-        from firesight.plots import to_png  # before the work, in case matplotlib is missing
+        from firesight.base._plots import to_png  # before the work, in case matplotlib is missing
 
         names = "frames.csv", "curves.png", "boundaries.png"
         check_outputs([options.out / name for name in names], [frames])

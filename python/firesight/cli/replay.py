@@ -4,11 +4,11 @@ import argparse
 import math
 import sys
 
+from firesight.base._progress import Bars
 from firesight.cli import hardware
 from firesight.cli.text import check_outputs, count, printable
-from firesight.detector import load_detector
-from firesight.progress import Bars
-from firesight.replays import Replay, ReplayedSequence, is_saved, replay
+from firesight.detect._detector import load_detector
+from firesight.events._replay import Replay, ReplayedSequence, is_saved, replay
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

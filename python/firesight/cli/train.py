@@ -5,14 +5,14 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from firesight import team
 from firesight._core import Progress, UsageError
+from firesight.base._progress import Bars
 from firesight.cli import hardware
 from firesight.cli.data import load_all
 from firesight.cli.text import printable
-from firesight.datasets import CONFIGURATIONS
-from firesight.progress import Bars
-from firesight.training import train
+from firesight.data._datasets import CONFIGURATIONS
+from firesight.nn import _process_group
+from firesight.nn._training import train
 
 if TYPE_CHECKING:
     from firesight._nn import Architecture
@@ -54,7 +54,7 @@ _AUGMENTATION = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from firesight.nn import TrainOptions
+    from firesight.nn._libtorch import TrainOptions
 
     add = parser.add_argument
     add("data", nargs="+", metavar="DATA", help="COCO, CSV, YOLO or VOC; empty images count too")
@@ -95,7 +95,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    quiet = options.quiet or not team.leads()
+    quiet = options.quiet or not _process_group.leads()
     sets = load_all(options.data + options.val, options.images)
     for file, data in zip(options.data + options.val, sets, strict=True):
         for note, number in ({} if quiet else data.notes).items():
@@ -135,7 +135,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _architecture(options: argparse.Namespace) -> "Architecture | None":
-    from firesight.nn import Architecture
+    from firesight.nn._libtorch import Architecture
 
     changes = {name: value for name in _LAYOUT if (value := getattr(options, name)) is not None}
     changes |= {name: True for name in ("reference", "voting") if getattr(options, name)}

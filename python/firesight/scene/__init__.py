@@ -9,13 +9,13 @@ from firesight._scene import (
     parse_choice_as_published,
     read_questions,
 )
-from firesight.scene.authoring import apply_decisions, export_conversations, generate, verify
-from firesight.scene.embeddings import Encoder
-from firesight.scene.endpoint import connect
-from firesight.scene.evaluation import Scores, compare, evaluate, score
-from firesight.scene.parquet import import_parquet
-from firesight.scene.probing import ProbeReport, probe, probe_embeddings
-from firesight.scene.report import report_page
+from firesight.scene._authoring import apply_decisions, export_conversations, generate, verify
+from firesight.scene._embeddings import Encoder
+from firesight.scene._endpoint import connect
+from firesight.scene._evaluation import Scores, compare, evaluate, score
+from firesight.scene._parquet import import_parquet
+from firesight.scene._probing import ProbeReport, probe, probe_embeddings
+from firesight.scene._report import report_page
 
 __all__ = [
     "DIMENSIONS",

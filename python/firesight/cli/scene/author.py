@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 
 from firesight import _core, _scene, scene
+from firesight.base._progress import Bars
 from firesight.cli.hardware import whole
 from firesight.cli.scene.model import connect, declare_model
 from firesight.cli.scene.terminal import USUAL, say, settings_of, warn
 from firesight.cli.text import count
-from firesight.progress import Bars
-from firesight.scene.endpoint import KEY_VARIABLE
+from firesight.scene._endpoint import KEY_VARIABLE
 
 
 def _declare_generate(parser: argparse.ArgumentParser) -> None:

@@ -3,10 +3,10 @@
 import argparse
 
 from firesight import _scene, scene
+from firesight.base._progress import Bars
 from firesight.cli.hardware import whole
 from firesight.cli.scene.terminal import USUAL, say, settings_of, warn
 from firesight.cli.text import count
-from firesight.progress import Bars
 
 _MOST_LISTED = 10
 

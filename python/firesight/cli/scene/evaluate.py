@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 from firesight import _core, _scene, scene
+from firesight.base._progress import Bars
 from firesight.cli.hardware import whole
 from firesight.cli.scene.model import connect, declare_model
 from firesight.cli.scene.terminal import say, warn
 from firesight.cli.text import check_outputs, count
-from firesight.progress import Bars
 
 _INPUTS = ("question", "scenario", "image", "both")
 

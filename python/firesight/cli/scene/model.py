@@ -7,7 +7,7 @@ import os
 from firesight import _core, scene
 from firesight.cli.hardware import whole
 from firesight.cli.scene.terminal import USUAL, settings_of
-from firesight.scene.endpoint import KEY_VARIABLE
+from firesight.scene._endpoint import KEY_VARIABLE
 
 _REQUEST_SETTINGS = (
     "concurrency",

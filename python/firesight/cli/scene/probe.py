@@ -3,12 +3,13 @@
 import argparse
 from pathlib import Path
 
-from firesight import _core, _scene, html, scene
+from firesight import _core, _scene, scene
+from firesight.base import _html
+from firesight.base._progress import Bars
 from firesight.cli.hardware import whole
 from firesight.cli.scene.terminal import USUAL, say, settings_of, warn
 from firesight.cli.text import check_outputs
-from firesight.progress import Bars
-from firesight.scene.probing import DEFAULT_ENCODER
+from firesight.scene._probing import DEFAULT_ENCODER
 
 
 def _declare_probe(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +47,7 @@ def _probe(options: argparse.Namespace) -> int:
         warn(f"too small for the SVM, and left out: {', '.join(report.left_out)}")
     if options.out:
         _core.write_file(options.out / "probe.json", report.to_json().encode())
-        page = html.page(encoder.name, report._repr_html_())
+        page = _html.page(encoder.name, report._repr_html_())
         _core.write_file(options.out / "probe.html", page.encode())
         say(f"Wrote {options.out}")
     return 0

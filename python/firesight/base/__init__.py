@@ -1,0 +1,1 @@
+"""What the other folders share: progress, tables, HTML, plots and settings."""

@@ -1,0 +1,195 @@
+"""The watcher's logic over stored sequences."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, get_type_hints
+
+from firesight._core import Dataset, UsageError
+from firesight.base import _html
+from firesight.base._progress import OnProgress
+from firesight.base._settings import apply_settings
+from firesight.base._tables import Records, Tabular, records, records_html
+from firesight.data._datasets import Labels, as_dataset
+from firesight.detect._detector import Detector, load_detector
+from firesight.hub import StrPath
+
+if TYPE_CHECKING:
+    from firesight._watch import Camera, ConfirmOptions, Recording, ReplayedFire
+
+SWEEP = tuple(round(0.05 * step, 2) for step in range(2, 19))
+
+
+class Alert(NamedTuple):
+    time: float  #: Seconds since 1970.
+    xyxy: tuple[float, float, float, float]
+    score: float
+
+
+@dataclass(frozen=True)
+class ReplayedSequence:
+    name: str
+    burns: bool  #: Whether its names give an ignition.
+    minutes_to_alert: float | None  #: None for a miss.
+    false_alerts: int  #: Before ignition.
+    other_alerts: int  #: After it: off the plume, or a second one for it.
+    quiet_seconds: float
+    alerts: list[Alert]
+    errors: list[str]  #: Frames that could not be read.
+    confirmed: bool  #: Whether its alert overlaps a labelled plume. Without boxes none does.
+    alarm_seconds: float  #: The part of `quiet_seconds` in which an event was open.
+
+
+class ReplaySummary(NamedTuple):
+    fires: int
+    found: int  #: With an alert on the labelled plume.
+    false_alerts: int
+    other_alerts: int
+    median_minutes: float  #: Of those found, or where none is, of the unconfirmed.
+    mean_minutes: float
+    quiet_days: float
+    false_per_day: float  #: For one camera.
+    false_per_day_at_most: float  #: With 95% confidence.
+    unconfirmed: int  #: Fires with an alert, but without boxes to check it against.
+    alarm_share: float  #: Of the quiet time, with an open event.
+
+
+class Sweep(dict[float, ReplaySummary], Tabular):
+    """A summary for each threshold."""
+
+    def to_numpy(self) -> Records:
+        rows = ((threshold, *summary) for threshold, summary in self.items())
+        return records(rows, threshold=float, **get_type_hints(ReplaySummary))
+
+
+@dataclass(frozen=True, eq=False)
+class Replay(Tabular):
+    sequences: list[ReplayedSequence]
+    summary: ReplaySummary
+    threshold: float
+    _recordings: list[Recording] = field(repr=False)
+    _options: ConfirmOptions = field(repr=False)
+    _plumes: Dataset | None = field(repr=False)
+
+    @property
+    def minutes_to_alert(self) -> float | None:
+        """None for a miss. Of several sequences, the summary's median."""
+        alerted = self.summary.found or self.summary.unconfirmed
+        return self.summary.median_minutes if alerted else None
+
+    @property
+    def false_alerts(self) -> int:
+        return self.summary.false_alerts
+
+    def sweep(self, thresholds: Iterable[float] = SWEEP) -> Sweep:
+        """What other thresholds would have given, without searching again."""
+        options = self._options.copy()
+        summaries = Sweep()
+        for threshold in thresholds:
+            options.threshold = threshold
+            summaries[threshold] = _score(self._recordings, options, self._plumes).summary
+        return summaries
+
+    def to_numpy(self) -> Records:
+        """A row for each sequence, with NaN minutes for a miss, and the number of its `errors`."""
+        columns = {"name": str, "burns": bool, "minutes_to_alert": float, "false_alerts": int}
+        columns |= {"other_alerts": int, "quiet_seconds": float}
+        columns |= {"confirmed": bool, "alarm_seconds": float}
+        rows = (
+            (*(getattr(each, name) for name in columns), len(each.errors))
+            for each in self.sequences
+        )
+        return records(rows, **columns, errors=int)
+
+    def _repr_html_(self) -> str:
+        figures = [("threshold", self.threshold), *self.summary._asdict().items()]
+        summary = _html.table(["", "value"], [(name.replace("_", " "), x) for name, x in figures])
+        return summary + records_html(self.to_numpy())
+
+    def save(self, path: StrPath) -> None:
+        """Keep the detections, which `replay` takes in place of the sequences."""
+        from firesight import _watch
+
+        _watch.save_recordings(path, self._recordings)
+
+
+def replay(
+    sequences: StrPath | Iterable[StrPath],
+    detector: Detector | None = None,
+    *,
+    boxes: Labels | None = None,
+    config: StrPath | None = None,
+    camera: str | None = None,
+    progress: OnProgress = None,
+    **settings: object,
+) -> Replay:
+    """Run folders of frames, video files or saved detections (.json) through the watcher's logic.
+
+    With `boxes`, an alert counts only on the labelled plume; without, it is unconfirmed. `config`
+    and `camera` take a camera's settings, views and masks from a watcher's file. `settings` are
+    `threshold`, `confirm_seconds` and `end_seconds`.
+    """
+    from firesight import _watch
+
+    watched, model = _watch.Camera(), None
+    if config is not None or camera is not None:
+        watched, model = _camera_settings(config, camera)
+    options = watched.confirm
+    apply_settings(settings, options)
+    options.check()
+    plumes = None if boxes is None else as_dataset(boxes)
+    recordings = []
+    for path in [sequences] if isinstance(sequences, str | os.PathLike) else sequences:
+        if is_saved(path):
+            recordings += _watch.load_recordings(path)
+        else:
+            detector = detector or load_detector(model)
+            recordings.append(_watch.record(detector._native, path, watched, progress))
+    if not recordings:
+        raise UsageError("there is no sequence to replay")
+    return _score(recordings, options, plumes)
+
+
+def is_saved(path: StrPath) -> bool:
+    return Path(path).suffix.lower() == ".json"
+
+
+def _camera_settings(config: StrPath | None, camera: str | None) -> tuple[Camera, str | None]:
+    from firesight import _watch
+
+    if config is None:
+        raise UsageError("a camera's settings come from a watcher's file; name that too")
+    settings = _watch.WatchConfig(config)
+    cameras = settings.cameras
+    name = next(iter(cameras)) if camera is None and len(cameras) == 1 else camera
+    if name is None or name not in cameras:
+        raise UsageError(f"{config}: name one of its cameras: {', '.join(cameras)}")
+    return cameras[name], settings.model or None
+
+
+def _score(recordings: list[Recording], options: ConfirmOptions, plumes: Dataset | None) -> Replay:
+    from firesight import _watch
+
+    fires = [_watch.replay(recording, options, plumes) for recording in recordings]
+    sequences = list(map(_sequence, recordings, fires))
+    threshold = recordings[0].threshold if options.threshold is None else options.threshold
+    summary = ReplaySummary(*_watch.summarise(fires))
+    return Replay(sequences, summary, threshold, recordings, options, plumes)
+
+
+def _sequence(recording: Recording, fire: ReplayedFire) -> ReplayedSequence:
+    return ReplayedSequence(
+        recording.name,
+        fire.burns,
+        fire.minutes_to_alert,
+        fire.false_alerts,
+        fire.other_alerts,
+        fire.quiet_seconds,
+        [Alert(*alert) for alert in fire.alerts],
+        recording.errors,
+        fire.confirmed,
+        fire.alarm_seconds,
+    )

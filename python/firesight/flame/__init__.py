@@ -1,0 +1,1 @@
+"""Flame pixels by their colour."""

@@ -1,0 +1,1 @@
+"""A detector's figures and reports."""

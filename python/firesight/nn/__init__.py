@@ -1,0 +1,1 @@
+"""Networks: loading, training and looking inside. Only `_libtorch` loads LibTorch."""
