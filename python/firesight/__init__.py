@@ -29,7 +29,8 @@ from firesight.data._datasets import (
 )
 from firesight.detect._cluster import Cluster
 from firesight.detect._detections import Detections, DetectionsList, FrameResult, Scan
-from firesight.detect._detector import Detector, load_detector
+from firesight.detect._detector import Detector
+from firesight.detect._loading import load_detector
 from firesight.events._replay import Replay, replay
 from firesight.flame._annotation import Annotator, annotate
 from firesight.flame._detector import FlameDetector, Flames

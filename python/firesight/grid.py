@@ -18,7 +18,7 @@ from firesight import _core
 from firesight._core import Dataset, Error, Progress, UsageError
 from firesight.base._progress import OnProgress
 from firesight.data._datasets import Labels, as_dataset, configure
-from firesight.detect._detector import load_detector
+from firesight.detect._loading import load_detector
 from firesight.hub import StrPath
 from firesight.metrics._detection_times import Fire, time_sequences
 from firesight.metrics._evaluation import report, warn_of_unpredicted

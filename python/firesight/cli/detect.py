@@ -11,7 +11,8 @@ from firesight.base._progress import Bars
 from firesight.cli import hardware
 from firesight.cli.text import check_outputs, count, printable
 from firesight.detect._cluster import Cluster
-from firesight.detect._detector import Detector, FrameResult, load_detector
+from firesight.detect._detector import Detector, FrameResult
+from firesight.detect._loading import load_detector
 from firesight.media._images import render_scene, write_image
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from firesight.base._progress import Bars
 from firesight.cli import hardware
 from firesight.cli.text import check_outputs, printable
 from firesight.data._datasets import CONFIGURATIONS
-from firesight.detect._detector import Detector, load_detector
+from firesight.detect._detector import Detector
+from firesight.detect._loading import load_detector
 from firesight.metrics._detection_times import time_sequences, time_to_detection
 from firesight.metrics._evaluation import report
 from firesight.metrics._reports import Result

@@ -7,7 +7,7 @@ import sys
 from firesight.base._progress import Bars
 from firesight.cli import hardware
 from firesight.cli.text import check_outputs, count, printable
-from firesight.detect._detector import load_detector
+from firesight.detect._loading import load_detector
 from firesight.events._replay import Replay, ReplayedSequence, is_saved, replay
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from firesight import _core
 from firesight.cli import hardware
 from firesight.cli.text import count, printable
-from firesight.detect._detector import load_detector
+from firesight.detect._loading import load_detector
 from firesight.watch._watcher import CameraStatus, Message, Watcher, WatchStatus, read_messages
 
 _NO_RECEIVER = "it has no [[webhook]], so alerts would reach nobody"

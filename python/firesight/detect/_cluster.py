@@ -4,15 +4,16 @@ import contextlib
 import logging
 import os
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from firesight._core import UsageError
+from firesight.detect._detections import FrameResult
 
-if TYPE_CHECKING:
-    from firesight.detect._detector import Detector, FrameResult
+#: Searches some sources. It is pickled for the workers, with its detector.
+Collect = Callable[[list[str]], Iterable[FrameResult]]
 
 _SOURCES_IN_A_TASK = 32
 
@@ -24,13 +25,10 @@ class Cluster:
     address: str | None = None  #: None: the Ray that this process has joined, or else a local one.
     workers: int | None = None  #: None: one for each CPU, or for each GPU if the detector uses one.
 
-    def search(
-        self, detector: "Detector", sources: list[str], **options: Any
-    ) -> Iterator["FrameResult"]:
+    def _search(self, collect: Collect, sources: list[str], *, gpu: bool) -> Iterator[FrameResult]:
         if self.workers is not None and self.workers < 1:
             raise UsageError(f"workers must be at least 1, not {self.workers}")
         with self._joined() as ray:
-            gpu = detector.device != "cpu"
             workers = self.workers or int(ray.cluster_resources().get("GPU" if gpu else "CPU", 1))
             size = max(1, min(_SOURCES_IN_A_TASK, len(sources) // (4 * workers)))
             # As bytes, since file names need not be UTF-8 and a URL's password must not be logged.
@@ -42,7 +40,7 @@ class Cluster:
             data.context.execution_options.preserve_order = True
             results = data.map(
                 _Worker,
-                fn_constructor_args=(detector, Path.cwd(), options),
+                fn_constructor_args=(collect, Path.cwd()),
                 compute=ray.data.ActorPoolStrategy(size=workers),
                 num_cpus=1,
                 num_gpus=int(gpu),
@@ -93,13 +91,11 @@ def _start_on_loopback(ray: Any) -> None:
 class _Worker:
     """Lives as long as its process, so that the model is loaded once."""
 
-    def __init__(self, detector: "Detector", folder: Path, options: dict[str, Any]) -> None:
-        self._detector = detector
-        self._options = options
+    def __init__(self, collect: Collect, folder: Path) -> None:
+        self._collect = collect
         with contextlib.suppress(OSError):  # relative paths then fail, each with its own error
             os.chdir(folder)
 
     def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
-        results: list[FrameResult] = []
-        self._detector.scan(pickle.loads(row["task"]), on_result=results.append, **self._options)
+        results = list(self._collect(pickle.loads(row["task"])))
         return {"results": pickle.dumps(results)}

@@ -13,17 +13,15 @@ import numpy as np
 from firesight import _core
 from firesight.base._progress import OnProgress
 from firesight.base._tensors import to_capsule
+from firesight.detect._cluster import Cluster
 from firesight.detect._detections import Detections as Detections
 from firesight.detect._detections import DetectionsList, Scan
 from firesight.detect._detections import FrameResult as FrameResult
 from firesight.hub import StrPath
 from firesight.media._images import Picture, Pixels, Tensor, is_tensor, to_native
-from firesight.nn._models import load_model, model_from_bytes, model_to_bytes
 
 if TYPE_CHECKING:
-    from firesight._nn import Model
     from firesight._pipeline import ScanSummary
-    from firesight.detect._cluster import Cluster
 
 
 AnyPicture = TypeVar("AnyPicture", bound=Picture)
@@ -229,8 +227,10 @@ class Detector:
             locations: list[str], threshold: float | None = threshold
         ) -> Iterator[tuple[object, ...]]:
             assert cluster is not None
-            same = {"threshold": threshold, "tile": tile, "timeout": timeout}
-            for each in cluster.search(self, locations, **same):
+            collect = functools.partial(
+                self.collect, threshold=threshold, tile=tile, timeout=timeout
+            )
+            for each in cluster._search(collect, locations, gpu=self.device != "cpu"):
                 rows = each.detections._rows() if each.detections else []
                 where = each.source, each.frame, each.seconds
                 yield *where, rows, each.error or "", each.area_ratio, each.size
@@ -277,44 +277,3 @@ class Detector:
 
 def _tile_side(tile: int | bool) -> int:
     return _core.DEFAULT_TILE if tile is True else int(tile)
-
-
-def load_detector(
-    model: StrPath | Model | None = None,
-    *,
-    device: str = "auto",
-    precision: str = "auto",
-    threads: int = 0,
-    nms: bool | float = False,
-) -> Detector:
-    """The bundled smoke model, or one from a file, a folder or a hub name.
-
-    `device` is "auto" (a GPU if one works), "cpu", "cuda" or "cuda:N". `precision` is "auto" (fp16
-    on CUDA, and int8 for a calibrated model on x86-64), "fp32", "fp16", "bf16" or "int8". A fault
-    that makes "auto" take a slower way is a RuntimeWarning.
-    `threads` 0 uses every core. `nms` drops overlapping boxes whatever their class: True for Nemo's
-    IoU of 0.3, or an IoU.
-    """
-    if isinstance(model, str | os.PathLike) and _core.FlameDetector.is_stored_at(model):
-        from firesight.flame._detector import FlameDetector
-
-        return FlameDetector.load(model, threads=threads)
-
-    return _Network(load_model(model), device, precision, threads, nms)
-
-
-class _Network(Detector):
-    def __init__(
-        self, model: Model | bytes, device: str, precision: str, threads: int, nms: bool | float
-    ) -> None:
-        from firesight.nn import _libtorch
-
-        self._model = model_from_bytes(model) if isinstance(model, bytes) else model.copy()
-        self._settings = device, precision, threads, nms
-        iou = None if nms is False else _libtorch.NEMO_NMS_IOU if nms is True else nms
-        self._native = _libtorch._load_detector(self._model, device, precision, threads, iou)
-        _libtorch._warn_of(_libtorch._fallbacks(self._native))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """What was "auto" is chosen anew where it is unpickled."""
-        return _Network, (model_to_bytes(self._model), *self._settings)

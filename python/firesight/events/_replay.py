@@ -14,7 +14,8 @@ from firesight.base._progress import OnProgress
 from firesight.base._settings import apply_settings
 from firesight.base._tables import Records, Tabular, records, records_html
 from firesight.data._datasets import Labels, as_dataset
-from firesight.detect._detector import Detector, load_detector
+from firesight.detect._detector import Detector
+from firesight.detect._loading import load_detector
 from firesight.hub import StrPath
 
 if TYPE_CHECKING:

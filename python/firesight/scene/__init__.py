@@ -12,10 +12,10 @@ from firesight._scene import (
 from firesight.scene._authoring import apply_decisions, export_conversations, generate, verify
 from firesight.scene._embeddings import Encoder
 from firesight.scene._endpoint import connect
-from firesight.scene._evaluation import Scores, compare, evaluate, score
+from firesight.scene._evaluation import evaluate, score
 from firesight.scene._parquet import import_parquet
 from firesight.scene._probing import ProbeReport, probe, probe_embeddings
-from firesight.scene._report import report_page
+from firesight.scene._scores import Scores, compare, report_page
 
 __all__ = [
     "DIMENSIONS",

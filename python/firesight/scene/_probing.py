@@ -14,7 +14,7 @@ from firesight.base._settings import apply_settings
 from firesight.base._tables import Records, Tabular, records
 from firesight.hub import StrPath
 from firesight.scene._embeddings import Encoder
-from firesight.scene._evaluation import percent
+from firesight.scene._scores import percent
 
 DEFAULT_ENCODER = "google/siglip-base-patch16-224"
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from firesight._core import UsageError
-from firesight.detect._detector import Detector, load_detector
+from firesight.detect._detector import Detector
+from firesight.detect._loading import load_detector
 from firesight.hub import StrPath
 
 if TYPE_CHECKING:
