@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(firesight VERSION 0.4.0 LANGUAGES CXX DESCRIPTION "Wildfire smoke and flame detection")
+project(firesight VERSION 0.5.0 LANGUAGES CXX DESCRIPTION "Wildfire smoke and flame detection")
 
 option(FIRESIGHT_NN "Build the neural detectors, which need LibTorch" ON)
 option(FIRESIGHT_MEDIA "Build media, net, watch and pipeline, which need OpenCV, FFmpeg and more" ON)

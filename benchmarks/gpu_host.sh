@@ -7,9 +7,9 @@ kit=$root/.gpu
 
 if [[ ${1:-} == pack ]]; then
   rm -rf "$kit" && mkdir -p "$kit"/{include,lib}
-  cp -r /usr/include/{eigen3/Eigen,fmt,libsvm,nlohmann,yaml-cpp} /usr/include/{csv,simdjson,zconf,zlib}.h \
+  cp -r /usr/include/{eigen3/Eigen,cctz,fmt,libsvm,nlohmann,yaml-cpp} /usr/include/{csv,simdjson,xxhash,zconf,zlib}.h \
     /usr/include/pugi{xml,config}.hpp "$kit/include"
-  for library in csv pugixml simdjson svm yaml-cpp z; do # under its own name too, which is what a program asks for
+  for library in cctz csv pugixml simdjson svm xxhash yaml-cpp z; do # under its own name too, which is what a program asks for
     file=$(c++ -print-file-name=lib$library.so)
     cp -L "$file" "$kit/lib"
     cp -L "$file" "$kit/lib/$(objdump -p "$file" | awk '/SONAME/ {print $2}')"

@@ -14,5 +14,7 @@ function(compile_in_groups target files_per_group)
     math(EXPR group "(${count} - 1) / ${files_per_group}")
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${group})
   endforeach()
+  # GCC takes the files of a group for headers.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${FIRESIGHT_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()

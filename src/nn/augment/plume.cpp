@@ -108,13 +108,13 @@ std::optional<Box> add_plume(Canvas& canvas, Random& random, const std::optional
   if (!shape) shape = rendered_shape(random);
   if (shape->box.area() <= 0) return {};
   const Size frame = canvas.frame.size();
-  const Size canvas = size_of(shape->now);
+  const Size drawn = size_of(shape->now);
   const double side = std::max(10.0, random.log_uniform(0.016, 0.3) * frame.width);
   const double scale = side / std::max(shape->box.width(), shape->box.height());
-  const Size size{static_cast<int>(canvas.width * scale * random.log_uniform(0.8, 1.25)) + 1,
-                  static_cast<int>(canvas.height * scale) + 1};
+  const Size size{static_cast<int>(drawn.width * scale * random.log_uniform(0.8, 1.25)) + 1,
+                  static_cast<int>(drawn.height * scale) + 1};
   const bool flip = random.chance(0.5);
-  Box box = rescale(shape->box, canvas, size);
+  Box box = rescale(shape->box, drawn, size);
   if (flip) box = {size.bounds().x2 - box.x2, box.y1, size.bounds().x2 - box.x1, box.y2};
 
   const int column = random.below(frame.width);

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "nn/layers/weights.hpp"
+#include "nn/kernels/weights.hpp"
 
 namespace firesight {
 

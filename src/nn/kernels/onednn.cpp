@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "nn/kernels/input.hpp"
+#include "nn/kernels/weights.hpp"
 #include "nn/kernels/winograd.hpp"
 
 namespace firesight::onednn {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "nn/kernels/conv.hpp"
-#include "nn/layers/weights.hpp"
+#include "nn/kernels/weights.hpp"
 
 namespace firesight {
 

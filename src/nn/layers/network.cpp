@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "nn/kernels/input.hpp"
+#include "nn/layers/resnet.hpp"
 
 namespace firesight {
 

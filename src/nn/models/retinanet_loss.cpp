@@ -45,15 +45,15 @@ at::Tensor focal(const at::Tensor& logits, const at::Tensor& targets) {
 }  // namespace
 
 NamedTensors standard_losses(const DenseOutputs& outputs, const Batch& batch) {
-  const std::span batch = batch.examples;
+  const std::span examples = batch.examples;
   constexpr double kAlpha = 0.25;
   const at::Tensor anchors = to_tensor(outputs.grids).to(outputs.logits.device());
   const auto logits = outputs.logits.unbind();
   const auto deltas = outputs.deltas.unbind();
   std::vector<at::Tensor> class_losses;
   std::vector<at::Tensor> box_losses;
-  for (size_t i = 0; i < batch.size(); ++i) {
-    const Truth truth(batch[i].objects, anchors.device());
+  for (size_t i = 0; i < examples.size(); ++i) {
+    const Truth truth(examples[i].objects, anchors.device());
     const at::Tensor matches = match_by_iou(truth.boxes, anchors, {0.4, 0.5});
     const Positives positives(matches, truth);
     const int64_t count = std::max<int64_t>(1, positives.anchors.size(0));
@@ -66,20 +66,20 @@ NamedTensors standard_losses(const DenseOutputs& outputs, const Batch& batch) {
     const at::Tensor wanted = outputs.coder.encode(positives.boxes, positives.pick(anchors));
     box_losses.push_back((positives.pick(deltas[i]) - wanted).abs().sum() / count);
   }
-  const double images = batch.total(std::ssize(batch));
+  const double images = batch.total(std::ssize(examples));
   return {{"classification", at::stack(class_losses).sum() / images},
           {"bbox_regression", at::stack(box_losses).sum() / images}};
 }
 
 NamedTensors light_losses(const DenseOutputs& outputs, const Batch& batch) {
-  const std::span batch = batch.examples;
+  const std::span examples = batch.examples;
   constexpr double kWeight = 2;
   const at::Tensor anchors = to_tensor(outputs.grids).to(outputs.logits.device());
   const auto deltas = outputs.deltas.unbind();
   const at::Tensor targets = at::zeros_like(outputs.logits);
   std::vector<at::Tensor> box_losses;
-  for (int64_t i = 0; i < std::ssize(batch); ++i) {
-    const Truth truth(batch[i].objects, anchors.device());
+  for (int64_t i = 0; i < std::ssize(examples); ++i) {
+    const Truth truth(examples[i].objects, anchors.device());
     const Positives positives(match_adaptively(truth.boxes, anchors, outputs.grids), truth);
     const at::Tensor boxes =
         outputs.coder.decode(positives.pick(deltas[i]), positives.pick(anchors));
@@ -89,7 +89,7 @@ NamedTensors light_losses(const DenseOutputs& outputs, const Batch& batch) {
   }
   const at::Tensor box_loss = at::cat(box_losses);
   // The floor keeps a batch with few boxes or none from outweighing the others.
-  const double floor = 4 * batch.total(std::ssize(batch));
+  const double floor = 4 * batch.total(std::ssize(examples));
   const double count = std::max(batch.total(box_loss.size(0)), floor);
   return {{"classification", focal(outputs.logits, targets).sum() * (kWeight / count)},
           {"bbox_regression", box_loss.sum() * (kWeight / count)}};

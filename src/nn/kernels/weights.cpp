@@ -1,4 +1,4 @@
-#include "nn/layers/weights.hpp"
+#include "nn/kernels/weights.hpp"
 
 #include <cstring>
 
