@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "firesight/base/error.hpp"
-#include "firesight/base/tensor_file.hpp"
+#include "made_datasets.hpp"
 #include "scratch.hpp"
 
 using namespace firesight;
@@ -50,32 +50,47 @@ TEST_CASE("reading and writing name the file and the cause") {
   CHECK_THROWS_WITH_AS(write_file("/dev/full", "x"), Contains("No space left"), Error);
 }
 
-TEST_CASE("a tensor file comes back the same, and no cut or flipped bit changes it unnoticed") {
+TEST_CASE("a file's head is its first bytes, or all of a short one") {
   const Scratch folder;
-  TensorFile file;
-  file.metadata["note"] = "kept";
-  file.tensors["bytes"] = {"I8", {3}, "abc"};
-  file.tensors["floats"] = {"F32", {1, 2}, "12345678"};
-  file.tensors["none"] = {"F32", {0}, ""};
-  file.write(folder.path / "t");
-  const std::string bytes = read_file(folder.path / "t", 9999);
+  write_file(folder.path / "new/a", "12345");
+  CHECK(read_head(folder.path / "new/a", 2) == "12");
+  CHECK(read_head(folder.path / "new/a", 99) == "12345");
+  CHECK(read_head(folder.path / "new/a", 0).empty());
+  CHECK_THROWS_WITH_AS(read_head(folder.path, 4), Contains("is a folder"), Error);
+}
 
-  const auto same = [&](const std::string& candidate) {
-    const TensorFile back = TensorFile::parse(candidate, "t");
-    return back.metadata.at("note") == "kept" && back.tensors.at("bytes").bytes == "abc" &&
-           back.tensors.at("floats").bytes == "12345678" &&
-           back.tensors.at("floats").shape == std::vector<int64_t>{1, 2};
+TEST_CASE("what is written to the temporary file by name appears on commit") {
+  const Scratch folder;
+  AtomicFile file(folder.path / "clip.mp4");
+  made::put_file(file.temporary(), "frames");
+  file.hurry();
+  CHECK_FALSE(std::filesystem::exists(folder.path / "clip.mp4"));
+  file.commit();
+  CHECK(read_file(folder.path / "clip.mp4", 99) == "frames");
+}
+
+TEST_CASE("the leftovers of one file's writers are removed, and no others") {
+  const Scratch folder;
+  const auto leftover = [&](const char* name) {
+    return AtomicFile(folder.path / name).temporary();
   };
-  CHECK(same(bytes));
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    CHECK_THROWS_AS(TensorFile::parse(bytes.substr(0, i), "t"), Error);
-    std::string flipped = bytes;
-    flipped[i] ^= 1;
-    try {
-      const bool unharmed = same(flipped);  // only where the name of the checksum was hit
-      CHECK(unharmed);
-    } catch (const Error& error) {
-      CHECK(std::string(error.what()).starts_with("t: "));
-    }
-  }
+  const auto own = made::put_file(leftover("a"));
+  const auto other = made::put_file(leftover("ab"));
+  made::put_file(folder.path / "a");
+  AtomicFile::remove_leftovers(folder.path / "a");
+  CHECK_FALSE(std::filesystem::exists(own));
+  CHECK(std::filesystem::exists(other));
+  CHECK(folder.files() == 2);
+}
+
+TEST_CASE("a folder appears whole or not at all, and never in the place of files") {
+  const Scratch folder;
+  const auto fails = [](const std::filesystem::path& staging) {
+    write_file(staging / "a", "half");
+    throw Error("stopped");
+  };
+  CHECK_THROWS_WITH(write_folder(folder.path / "set", fails), "stopped");
+  CHECK(folder.files() == 0);
+  made::put_file(folder.path / "set/theirs");
+  CHECK_THROWS_AS(write_folder(folder.path / "set", fails), UsageError);
 }

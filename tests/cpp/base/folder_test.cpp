@@ -106,3 +106,10 @@ TEST_CASE("a missing folder is an error, unless it was deleted during the walk")
   CHECK(listing.unreadable.empty());
   CHECK(listing.files == std::vector{tree.path / "b/2.jpg"});
 }
+
+TEST_CASE("a video's name is told by its extension, in either case") {
+  for (const char* name : {"a.mp4", "b/c.MOV", "d.h264"}) CHECK(has_video_name(name));
+  for (const char* name : {"a.mp4.txt", "mp4", "a.jpg", ""}) CHECK_FALSE(has_video_name(name));
+}
+
+TEST_CASE("an empty folder lists nothing") { CHECK(Tree(Names{}).listed().empty()); }

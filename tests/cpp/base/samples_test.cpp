@@ -45,3 +45,16 @@ TEST_CASE("alpha has a depth of its own") {
   CHECK_THROWS_WITH_AS(levels({819, 0}, {{}, 2}), doctest::Contains("transparent"), Error);
   CHECK_THROWS_AS(levels({1, 2, 3}, {{}, 2}), UsageError);
 }
+
+TEST_CASE("8-bit samples become RGB over white") {
+  const auto pixel = [](const std::vector<uint8_t>& samples, bool inverted = false) {
+    const Image image =
+        to_image(samples, {{1, 1}, static_cast<int>(samples.size()), false, inverted});
+    return Levels(image.view().data, image.view().data + 3);
+  };
+  CHECK(pixel({1, 2, 3}) == Levels{1, 2, 3});
+  CHECK(pixel({55}) == Levels{55, 55, 55});
+  CHECK(pixel({55}, /*inverted=*/true) == Levels{200, 200, 200});
+  CHECK(pixel({255, 100, 0, 51}) == Levels{255, 224, 204});
+  CHECK_THROWS_AS(pixel({}), UsageError);
+}

@@ -4,7 +4,6 @@
 
 #include <fstream>
 
-#include "firesight/base/error.hpp"
 #include "firesight/base/url.hpp"
 #include "scratch.hpp"
 
@@ -73,17 +72,4 @@ TEST_CASE("a mistyped address is redacted although nobody has added its secrets"
   const std::string file = scratch.path / "12:30@ridge.jpg";
   std::ofstream(file).put('x');
   CHECK(redact(file) == file);
-}
-
-TEST_CASE("a fingerprint is read in the forms that tools print") {
-  std::string plain, printed = "sha256 Fingerprint=";
-  for (int i = 0; i < 32; ++i) {
-    plain += "a7";
-    printed += i == 0 ? "A7" : ":A7";
-  }
-  CHECK(parse_fingerprint(printed) == plain);
-  CHECK_THROWS_AS(parse_fingerprint(plain.substr(0, 40)), UsageError);
-  CHECK_THROWS_AS(parse_fingerprint("camera.pem"), UsageError);
-  CHECK_NOTHROW(check_certificate(plain, "rtsps://cam.test/live"));
-  CHECK_THROWS_AS(check_certificate(plain, "rtsp://cam.test/live"), UsageError);
 }

@@ -5,6 +5,8 @@
 #include <functional>
 #include <random>
 
+#include "firesight/base/error.hpp"
+
 using namespace firesight;
 
 namespace {
@@ -205,4 +207,32 @@ TEST_CASE("a fire from a folder's history that still burns starts again as news"
     }
   }
   CHECK(history == std::vector{true, false});
+}
+
+TEST_CASE("a faint box is tracked, a sure one is suspected, and an event is neither") {
+  Confirmer confirmer({.threshold = 0.6F}, 0.9F);
+  CHECK(confirmer.least_score() == doctest::Approx(0.48));
+  CHECK(confirmer.add(seen(0, {})).empty());
+  CHECK_FALSE(confirmer.tracking());
+  confirmer.add(seen(10, {{kPlume, 0.55F}}));
+  CHECK(confirmer.tracking());
+  CHECK_FALSE(confirmer.suspects());
+  confirmer.add(seen(20, {{kPlume, 0.6F}}));
+  CHECK(confirmer.suspects());
+  for (int minute = 1; minute < 6; ++minute) confirmer.add(seen(60.0 * minute, {{kPlume, 0.6F}}));
+  CHECK(confirmer.open_events().size() == 1);
+  CHECK_FALSE(confirmer.tracking());
+  CHECK_FALSE(confirmer.suspects());
+}
+
+TEST_CASE("options of confirmation that are out of range or contradict each other are refused") {
+  const auto check = [](const ConfirmOptions& options) { options.check(); };
+  CHECK_NOTHROW(check({.heading = 90, .field_of_view = 60}));
+  CHECK_THROWS_AS(check({.threshold = 0.F}), UsageError);
+  CHECK_THROWS_AS(check({.confirm_seconds = 0}), UsageError);
+  CHECK_THROWS_WITH_AS(check({.views = {{"north"}, {"north"}}}),
+                       doctest::Contains("name of its own"), UsageError);
+  CHECK_THROWS_WITH_AS(check({.heading = 90, .field_of_view = 60, .views = {{"north"}}}),
+                       doctest::Contains("in each view"), UsageError);
+  CHECK_THROWS_AS(Confirmer({.end_seconds = -1}, 0.5F), UsageError);
 }

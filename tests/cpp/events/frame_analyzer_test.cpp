@@ -238,3 +238,22 @@ TEST_CASE("times that stand still or go back do not stop the evidence") {
     CHECK(source.starts.size() == 1);
   }
 }
+
+TEST_CASE("each visibility has its name") {
+  CHECK(visibility_names() ==
+        std::vector<std::string>{"day", "night", "obscured", "repeat", "frozen"});
+  CHECK(visibility_names().at(static_cast<size_t>(Visibility::kFrozen)) == "frozen");
+}
+
+TEST_CASE("a damaged frame is undecodable, and the next is analysed as the first") {
+  FrameAnalyzer analyzer(kDetector, {});
+  const Frame damaged{0, [](const auto&) -> Frame::Pixels { throw Error("cut short"); }};
+  CHECK_THROWS_WITH_AS(analyzer.look(damaged), doctest::Contains("cut short"), UndecodableError);
+  const Observation first = analyzer.look(Frame::of(frame(1, 1, /*fire=*/true), 60));
+  CHECK(first.time == 60);
+  CHECK(first.size == made::kSize);
+  CHECK(first.visibility == Visibility::kDay);
+  CHECK(first.detections == Detections{{made::kFire, 0.6F}});
+  CHECK_FALSE(analyzer.reference());
+  CHECK_THROWS_AS(FrameAnalyzer(kDetector, {}, {.saved = "{"}), Error);
+}
