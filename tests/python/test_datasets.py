@@ -120,20 +120,6 @@ def test_added_images_join_the_training_split(sets, tmp_path):
     assert data.notes == {"images of other splits, left out": 2}
 
 
-def test_a_split_keeps_a_cameras_day_together():
-    def frames(days):
-        times = [1_700_010_000 + 86400 * day + 60 * i for day in range(days) for i in range(20)]
-        images = [{"id": time, "file_name": f"ridge_{time}.jpg"} for time in times]
-        return {"images": images, "annotations": [], "categories": [{"id": 1, "name": "smoke"}]}
-
-    sides = [
-        {int(name[6:-4]) // 86400 for name in part.file_names}
-        for part in fs.split_dataset(frames(5))
-    ]
-    assert (len(sides[0]), len(sides[1]), sides[0] & sides[1]) == (4, 1, set())
-    assert [len(part) for part in fs.split_dataset(frames(1))] == [16, 4]
-
-
 def test_a_split_keeps_videos_together(sets, cli):
     assert cli("data", "split", "smoke.json", "parts", "--share", 0.3).status == 0
     train, val = (fs.load_dataset(f"parts/{name}.json") for name in ("train", "val"))

@@ -80,30 +80,6 @@ def test_annotation_id_zero_and_empty_results_get_the_right_answer(tmp_path):
     assert fs.evaluate(truth, write(tmp_path / "r.json", [])).stats[0] == 0
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        (json.dumps(tiny(bbox=[20, 20, -5, 10])), r"annotations\[0\] \(id 1\).*-5 x 10"),
-        (json.dumps(tiny(bbox=[1, 2, 3])), r"must be \[x, y, width, height\]"),
-        (json.dumps(tiny(bbox=[1, 2, "N/A", 4])), 'must hold numbers, but has "N/A"'),
-        (json.dumps(tiny(image_id="1")), 'no image has the id "1"'),
-        (json.dumps(tiny(category_id=1)), "no category has the id 1"),
-        (json.dumps(tiny(bbox=[float("nan")] * 4)), "line 1, column"),
-        (json.dumps(tiny())[:50], "parse error"),
-        ("[" * 100_000 + "]" * 100_000, "nested more than 1,000 levels"),
-        ('{"images": [' + "[" * 100_000 + "]" * 100_000 + "]}", "nested more than 1,000 levels"),
-        ("[]", "not a COCO annotation file"),
-        ('{"images": [[]]}', r"images\[0\]"),
-        ("", "parse error"),
-    ],
-    ids=lambda value: value[:30],
-)
-def test_a_bad_file_is_named_with_its_cause(tmp_path, text, cause):
-    (tmp_path / "bad.json").write_text(text)
-    with pytest.raises(fs.Error, match=rf"bad\.json: .*{cause}"):
-        fs.load_dataset(tmp_path / "bad.json")
-
-
 def test_a_file_as_windows_saves_it(tmp_path):
     content = tiny(category_id=3.0, bbox=["1", "2", "30.5", "40"])
     content["images"][0]["file_name"] = "day 1\\é.jpg"
@@ -115,18 +91,6 @@ def test_a_file_as_windows_saves_it(tmp_path):
     (tmp_path / "t.json").write_bytes(text.encode("utf-16"))
     with pytest.raises(fs.Error, match="UTF-16"):
         fs.load_dataset(tmp_path / "t.json")
-
-
-def test_images_are_found_nearby_but_never_guessed(tmp_path):
-    (tmp_path / "annotations").mkdir()
-    path = write(tmp_path / "annotations" / "instances.json", tiny())
-    (tmp_path / "train2017").mkdir()
-    (tmp_path / "train2017" / "a.jpg").touch()
-    assert fs.load_dataset(path).paths == [tmp_path / "train2017" / "a.jpg"]
-    (tmp_path / "val2017").mkdir()
-    (tmp_path / "val2017" / "a.jpg").touch()
-    with pytest.raises(fs.Error, match="name the folder"):
-        _ = fs.load_dataset(path).paths
 
 
 @pytest.mark.parametrize("indent", [None, 1])

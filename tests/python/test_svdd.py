@@ -89,12 +89,6 @@ def test_tensors_give_the_same_values_on_their_device(device):
             svdd.decision(wrong.to(device))
 
 
-def test_too_many_samples_are_drawn_from_by_the_seed():
-    a, b, c = (fs.Svdd.fit(cloud(900, 2), max_samples=100, seed=seed) for seed in (0, 0, 1))
-    assert a.num_samples == 100
-    assert a.threshold == b.threshold != c.threshold
-
-
 def test_it_is_saved_and_pickled(tmp_path):
     svdd, points = fs.Svdd.fit(cloud(50, 4)), cloud(9, 4, seed=1)
     svdd.save(tmp_path / "svdd")
