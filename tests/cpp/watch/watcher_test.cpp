@@ -71,6 +71,47 @@ TEST_CASE("messages are stored before they are sent, and wait for a sink across 
   CHECK(sent == stored);
 }
 
+TEST_CASE("a fire gives one start with its evidence, and the status tells what was done") {
+  const Scratch scratch;
+  const WatchOptions options{.store = scratch.path, .listen = "127.0.0.1:0"};
+  const auto detector = std::make_shared<AlwaysSmoke>();
+  const AlertSink sink{"a", [](const Message&, const std::stop_token&) { return Receipt{}; }};
+  Watcher watcher(detector, films(1), options,
+                  {{sink}, [](const ImageView&, const Detections&) { return "evidence"; }});
+  CHECK(watcher.url().starts_with("http://127.0.0.1:"));
+  CHECK_THROWS_WITH_AS(Watcher(detector, films(1), options), doctest::Contains("another watcher"),
+                       Error);
+  std::vector<CameraState> states;
+  watcher.run({}, {.on_state = [&](const CameraStatus& now) { states.push_back(now.state); }});
+  CHECK(states.back() == CameraState::kEnded);
+
+  std::vector<std::string> kinds;
+  read_messages(scratch.path, [&](const Message& stored) {
+    kinds.push_back(stored.kind);
+    if (stored.kind == "start") CHECK(stored.jpeg == "evidence");
+  });
+  CHECK(kinds == std::vector<std::string>{"start", "update", "update", "update"});
+  const WatchStatus status = watcher.status();
+  CHECK(status.cameras.at(0).searched == 20);
+  CHECK(status.cameras.at(0).open_events == 1);
+  CHECK(status.sinks.at(0).delivered == 4);
+  CHECK(status.sinks.at(0).waiting == 0);
+}
+
+TEST_CASE("a watcher's options are checked") {
+  CHECK_NOTHROW(WatchOptions{}.check());
+  CHECK_THROWS_AS(WatchOptions{.listen = "nowhere"}.check(), UsageError);
+  CHECK_THROWS_AS(WatchOptions{.keep_days = -1}.check(), UsageError);
+  CHECK_THROWS_AS(WatchOptions{.allowed_hosts = {"*.example"}}.check(), UsageError);
+}
+
+TEST_CASE("a test message belongs to no camera or event") {
+  const Message trial = test_message();
+  CHECK(trial.kind == "test");
+  CHECK((trial.camera + trial.event).empty());
+  CHECK(doctest::String(trial.json.c_str()) == doctest::Contains(trial.id.c_str()));
+}
+
 TEST_CASE("each state comes by its deadline") {
   const Confirmer confirmer({}, 0.5F);
   Health health({.name = "a", .interval_seconds = 30, .timeout_seconds = 10}, 0);

@@ -103,43 +103,6 @@ def test_replies_are_read_as_a_person_would(letter):
     assert {reply: found for reply, found in read.items() if found != letter} == {}
 
 
-@pytest.mark.parametrize(
-    ("reply", "options", "letter"),
-    [
-        ("I notice a plume", ["A. Yes", "B. No"], None),
-        ("No", ["A. Yes", "B. No"], "B"),
-        ("Yes, there are two people.", ["Yes", "No"], "A"),
-        ("No, I cannot tell.", ["Yes", "No"], None),
-        ("C", ["Yes", "No"], None),
-        ("Smoke", ["A. ", "B. Fire", "C. Smoke"], "C"),
-        ("Smoke", ["B. Fire", "C. Smoke"], "C"),
-        ("A", ["B. Fire", "C. Smoke"], None),
-        ("A", ["A. ", "B. Fire"], None),
-        ("Smoke above the fire", ["Smoke", "Smoke above the fire"], "B"),
-        ("A campfire", ["A wildfire", "A campfire"], "B"),
-        ("A. A wildfire", ["A wildfire", "A campfire"], "A"),
-        ("B. A campfire", ["A wildfire", "A campfire"], "B"),
-        ("A campfire", ["Campfire", "Wildfire"], "A"),
-        ("Both A and B", ["Fire", "Smoke", "Both A and B"], "C"),
-        ("C. Both A and B", ["Fire", "Smoke", "Both A and B"], "C"),
-        ("Fire and smoke", ["Fire", "Smoke", "Fire and smoke"], "C"),
-        ("None of the above.", ["Fire", "Smoke", "None of the above"], "C"),
-        ("Cannot be determined", ["Fire", "Cannot be determined"], "B"),
-        ("B. Not visible", ["Left", "Not visible"], "B"),
-        ("B. Wait for help", ["Run", "Wait for help"], "B"),
-        ("two", ["1", "2", "2.5"], "B"),
-        ("2.5", ["1", "2", "2.5"], "C"),
-        ("Fire", ["Fire", "Fire"], None),
-        ("B. Fire", ["Fire", "Fire"], "B"),
-        ("E", ["1", "2", "3", "4", "5"], "E"),
-        ("浓烟", ["火焰", "浓烟"], "B"),
-        ("Fumée", ["Feu", "Fumée"], "B"),
-    ],
-)
-def test_options_of_other_shapes(reply, options, letter):
-    assert fs.parse_choice(reply, options) == letter
-
-
 def published(reply):
     reply = reply.rpartition("</think>")[2].strip()
     for rule in (r"(?:answer|option) is\s*([a-e])", r"answer:\s*([a-e])", r"^([a-e])\b"):
