@@ -1,4 +1,5 @@
 /// All that is measured of a detector on labelled images. docs/evaluation.md defines each figure.
+/// Options out of range throw UsageError. Any thread may call these functions.
 #pragma once
 
 #include <map>
@@ -22,6 +23,9 @@ struct Estimate {
   double low = 0, high = 0;  ///< Percentiles over resamplings of whole scenes.
 };
 
+/// Figures by name, in the order in which they are shown.
+using Estimates = std::vector<std::pair<std::string, Estimate>>;
+
 /// What one threshold gives.
 struct OperatingPoint {
   double threshold = 0;
@@ -44,22 +48,34 @@ struct Report {
   Evaluation coco;
   /// Nemo's columns, in its order: AP, AP50, AP33, AP50 by size, AR50, AR50 by size, FA, FPR, and
   /// F1 both ways. The figures by size, and AR50, have no interval.
-  std::vector<std::pair<std::string, Estimate>> metrics;
+  Estimates metrics;
   int64_t positive_images = 0, negative_images = 0, scenes = 0;
   std::vector<OperatingPoint> sweep;  ///< At 0.01, 0.02, ... 0.99.
   /// True class by predicted class, with a last row for false alarms and a last column for misses.
   std::vector<std::vector<int64_t>> confusion;
   std::vector<Mistake> misses, false_alarms;  ///< The worst 24 of each, the worst first.
+  ReportOptions options{};                    ///< What it was made with.
+  std::vector<std::string> class_names{};     ///< The truth's, which labels and `confusion` index.
+  Notes notes{};                              ///< The truth's and those of `coco`.
 };
 
+/// Throws Error for a truth of more than 2000 classes.
 FIRESIGHT_API Report report(const Dataset& truth, const std::vector<Prediction>& predictions,
                             const ReportOptions& options = {});
 
 /// The second model's figures less the first's, with both scored on the same resamplings.
 /// `second_threshold` is the second's own; unset, it is that of the options.
-FIRESIGHT_API std::vector<std::pair<std::string, Estimate>> compare(
-    const Dataset& truth, const std::vector<Prediction>& first,
-    const std::vector<Prediction>& second, const ReportOptions& options = {},
-    std::optional<double> second_threshold = {});
+FIRESIGHT_API Estimates compare(const Dataset& truth, const std::vector<Prediction>& first,
+                                const std::vector<Prediction>& second,
+                                const ReportOptions& options = {},
+                                std::optional<double> second_threshold = {});
+
+/// `stats` under pycocotools' names, with NaN for its -1.
+FIRESIGHT_API std::vector<std::pair<std::string, double>> coco_figures(const Evaluation& coco);
+
+/// Lines for a terminal, without a final line break. A `difference` comes from `compare`.
+FIRESIGHT_API std::string to_string(const Evaluation& coco);
+FIRESIGHT_API std::string to_string(const Report& report, const Estimates& difference = {});
+FIRESIGHT_API std::string difference_to_string(const Estimates& difference);
 
 }  // namespace firesight

@@ -10,8 +10,6 @@
 namespace firesight {
 namespace {
 
-using Metrics = std::vector<std::pair<std::string, Estimate>>;
-
 constexpr size_t kMaxReportClasses = 2000;  // the confusion grows with their square
 constexpr size_t kWorst = 24;
 constexpr size_t kLeastScenes = 2;
@@ -39,7 +37,7 @@ double percentile(const std::vector<double>& sorted, double share) {
 /// Each round draws as many scenes as there are, with replacement. One in which a figure is
 /// undefined does not count for that figure.
 template <class Measure>
-Metrics bootstrap(size_t scenes, const ReportOptions& options, const Measure& measure) {
+Estimates bootstrap(size_t scenes, const ReportOptions& options, const Measure& measure) {
   std::vector<Figures> rounds(scenes >= kLeastScenes ? options.rounds : 0);
   share_jobs(std::ssize(rounds), threads_or_all(options.threads), [&] {
     return [&](int64_t round) {
@@ -50,7 +48,7 @@ Metrics bootstrap(size_t scenes, const ReportOptions& options, const Measure& me
     };
   });
   const Figures whole = measure(std::vector<int>(scenes, 1));
-  Metrics metrics;
+  Estimates metrics;
   for (size_t i = 0; i < whole.size(); ++i) {
     std::vector<double> values;
     for (const Figures& round : rounds) {
@@ -64,8 +62,8 @@ Metrics bootstrap(size_t scenes, const ReportOptions& options, const Measure& me
   return metrics;
 }
 
-Metrics by_size(const Evaluation& coco) {
-  Metrics metrics;
+Estimates by_size(const Evaluation& coco) {
+  Estimates metrics;
   const auto add = [&](const std::string& name, double value) {
     metrics.emplace_back(name, Estimate{value < 0 ? kUndefined : value, kUndefined, kUndefined});
   };
@@ -132,6 +130,10 @@ Report report(const Dataset& whole, const std::vector<Prediction>& all_predictio
   }
   Report result;
   result.coco = evaluate(truth, predictions, {.threads = options.threads});
+  result.options = options;
+  result.class_names = truth.class_names;
+  result.notes = result.coco.notes;
+  result.notes.insert(truth.notes.begin(), truth.notes.end());
   const std::vector<uint32_t> scenes = scene_numbers(truth);
   const Outcomes outcomes(truth, predictions, scenes, options.iou);
   result.scenes = static_cast<int64_t>(count_scenes(scenes));
@@ -140,7 +142,7 @@ Report report(const Dataset& whole, const std::vector<Prediction>& all_predictio
   result.metrics = bootstrap(count_scenes(scenes), options, [&](std::span<const int> weights) {
     return outcomes.figures(weights, options.threshold);
   });
-  const Metrics sized = by_size(result.coco);
+  const Estimates sized = by_size(result.coco);
   result.metrics.insert(result.metrics.begin() + 3, sized.begin(), sized.end());
   for (int percent = 1; percent < 100; ++percent)
     result.sweep.push_back(outcomes.at(percent / 100.0));
@@ -160,9 +162,9 @@ Report report(const Dataset& whole, const std::vector<Prediction>& all_predictio
   return result;
 }
 
-Metrics compare(const Dataset& truth, const std::vector<Prediction>& first,
-                const std::vector<Prediction>& second, const ReportOptions& options,
-                std::optional<double> second_threshold) {
+Estimates compare(const Dataset& truth, const std::vector<Prediction>& first,
+                  const std::vector<Prediction>& second, const ReportOptions& options,
+                  std::optional<double> second_threshold) {
   check(options);
   check_range("threshold", second_threshold.value_or(0), 0, 1);
   const ScoredPart one(truth, first);
