@@ -31,7 +31,7 @@ def includes():
     """For each folder, the folders that it includes, each with one file that does."""
     graph = defaultdict(dict)
     for path in [*ROOT.glob("src/**/*.[ch]pp"), *ROOT.glob("include/**/*.hpp")]:
-        if path.name in UMBRELLAS:
+        if path.name in UMBRELLAS or path.parent.name == "adapters":
             continue
         for name in re.findall(r'#include "(.+)"', path.read_text()):
             target = ROOT / ("include" if name.startswith("firesight/") else "src") / name
@@ -61,6 +61,12 @@ def test_only_pipeline_includes_a_sibling():
         for other, example in used.items():
             allowed = other in CORE or other.partition("/")[0] == component
             assert allowed or (component == "pipeline" and not other.startswith("nn")), example
+
+
+def test_the_library_needs_no_adapter():
+    """Each needs another library's headers, which only its own users have."""
+    for path in [*ROOT.glob("src/**/*.[ch]pp"), *ROOT.glob("include/**/*.hpp")]:
+        assert '#include "firesight/adapters/' not in path.read_text(), path
 
 
 def test_only_pipeline_links_a_sibling():

@@ -62,6 +62,23 @@ SUBSTITUTIONS = {
 # What a block makes anew is taken out of its folder first.
 OUTPUTS = [r"--out (\S+)", r"data frames \S+ (\S+)", r'fs\.train\(.*?"(runs/\w+)"']
 
+PROJECT = """cmake_minimum_required(VERSION 3.25)
+project(find_smoke LANGUAGES CXX)
+find_package(firesight REQUIRED)
+add_executable(find_smoke find_smoke.cpp)
+target_link_libraries(find_smoke firesight::firesight)
+"""
+
+# What a C++ block that includes an adapter adds to that project.
+TORCH = Path(torch.__file__).parent
+ADAPTERS = {
+    "fmt": "find_package(fmt REQUIRED)\ntarget_link_libraries(find_smoke fmt::fmt)",
+    "opencv": "find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs)\n"
+    "target_link_libraries(find_smoke ${OpenCV_LIBS})",
+    "torch": f'target_include_directories(find_smoke SYSTEM PRIVATE "{TORCH}/include")\n'
+    f'target_link_libraries(find_smoke "{TORCH}/lib/libtorch_cpu.so" "{TORCH}/lib/libc10.so")',
+}
+
 
 class Block(NamedTuple):
     place: str
@@ -192,7 +209,8 @@ def run_cpp(code):
         code = f"#include <firesight/firesight.hpp>\nint main() {{\n{code}}}\n"
     Path("snippet").mkdir()
     Path("snippet/find_smoke.cpp").write_text(code)
-    shutil.copy(ROOT / "examples/cpp/CMakeLists.txt", "snippet")
+    needed = [lines for name, lines in ADAPTERS.items() if f"adapters/{name}.hpp" in code]
+    Path("snippet/CMakeLists.txt").write_text(PROJECT + "\n".join(needed))
     build_project("snippet", "app")
     run_shell("app/find_smoke tower.jpg")
 
