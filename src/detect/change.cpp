@@ -5,8 +5,19 @@
 #include <utility>
 
 #include "base/float_image.hpp"
+#include "detect/detail_pyramid.hpp"
 
 namespace firesight {
+
+struct DetailPyramid {
+  struct Level {
+    FloatImage detail;
+    float pixels;  ///< Of the frame, along a cell.
+  };
+  Size size;
+  std::vector<Level> levels;
+};
+
 namespace {
 
 using Eigen::Index;
@@ -38,10 +49,7 @@ Sums block_sums(const ImageView& image) {
   return sums;
 }
 
-struct Level {
-  FloatImage detail;
-  float pixels;  ///< Of the frame, along a cell.
-};
+using Level = DetailPyramid::Level;
 
 /// Coarsest first.
 std::vector<Level> pyramid(const Sums& sums) {
@@ -74,9 +82,7 @@ float peak(float low, float middle, float high) {
   return bend > 0 && low > -1 && high > -1 ? std::clamp((high - low) / (2 * bend), -0.5F, 0.5F) : 0;
 }
 
-Alignment align_sums(const Sums& frame, const Sums& earlier) {
-  const std::vector<Level> now = pyramid(frame);
-  const std::vector<Level> before = pyramid(earlier);
+Alignment align_levels(const std::vector<Level>& now, const std::vector<Level>& before) {
   const float power_now = now[0].detail.square().mean();
   const float power_before = before[0].detail.square().mean();
   if (std::max(power_now, power_before) < kLeastDetail * kLeastDetail) return {true};
@@ -107,8 +113,8 @@ Alignment align_sums(const Sums& frame, const Sums& earlier) {
   return {true, dx * now[last].pixels, dy * now[last].pixels};
 }
 
-/// The earlier frame, moved into place. What it did not see is taken from the frame.
-Sums shifted(const Sums& earlier, const Sums& frame, const Alignment& alignment) {
+/// The reference, moved into place. What it did not see is taken from the frame.
+Sums shifted(const Sums& reference, const Sums& frame, const Alignment& alignment) {
   // In eighths of a cell, so that every product fits 16 bits.
   const Index dx = std::lround(alignment.dx * 4);
   const Index dy = std::lround(alignment.dy * 4);
@@ -123,8 +129,8 @@ Sums shifted(const Sums& earlier, const Sums& frame, const Alignment& alignment)
     const Index top = y + (dy >> 3);
     const Index bottom = top + (down > 0 ? 1 : 0);
     if (top < 0 || bottom >= frame.rows()) continue;
-    const int16_t* upper = &earlier(top, 0);
-    const int16_t* lower = &earlier(bottom, 0);
+    const int16_t* upper = &reference(top, 0);
+    const int16_t* lower = &reference(bottom, 0);
     int16_t* __restrict out = &result(y, 0);
     for (Index i = first; i < end; ++i) {
       const auto tall = [&](Index at) {
@@ -141,9 +147,9 @@ Sums shifted(const Sums& earlier, const Sums& frame, const Alignment& alignment)
 constexpr int kLevels = 1021;
 using ToneCurve = std::array<int16_t, kLevels>;
 
-/// What each earlier level of one colour has become: the median, by bands of levels. A plume hardly
-/// moves a median.
-ToneCurve tone_curve(const Sums& frame, const Sums& earlier, int colour) {
+/// What each level of one colour has become since the reference: the median, by bands of levels.
+/// A plume hardly moves a median.
+ToneCurve tone_curve(const Sums& frame, const Sums& reference, int colour) {
   constexpr int kBand = 64;
   constexpr Index kSamples = 6000;
   constexpr size_t kLeast = 16;  // a band with under one part in this many joins the next
@@ -152,7 +158,7 @@ ToneCurve tone_curve(const Sums& frame, const Sums& earlier, int colour) {
   std::array<double, rises.size()> level_sums{};
   size_t count = 0;
   for (Index cell = 0; cell < cells; cell += (cells / kSamples) | 1, ++count) {
-    const int was = earlier(3 * cell + colour);
+    const int was = reference(3 * cell + colour);
     rises[was / kBand].push_back(frame(3 * cell + colour) - was);
     level_sums[was / kBand] += was;
   }
@@ -194,21 +200,27 @@ const std::vector<uint8_t>& companded() {
 
 }  // namespace
 
-Alignment align(const ImageView& frame, const ImageView& earlier) {
+std::shared_ptr<const DetailPyramid> detail_pyramid(const ImageView& frame) {
   frame.check();
-  earlier.check();
-  if (frame.size != earlier.size) return {};
-  return align_sums(block_sums(frame), block_sums(earlier));
+  return std::make_shared<DetailPyramid>(DetailPyramid{frame.size, pyramid(block_sums(frame))});
 }
 
-std::optional<Image> change_between(const ImageView& frame, const ImageView& earlier) {
+Alignment align(const DetailPyramid& frame, const DetailPyramid& reference) {
+  return frame.size == reference.size ? align_levels(frame.levels, reference.levels) : Alignment{};
+}
+
+Alignment align(const ImageView& frame, const ImageView& reference) {
+  return align(*detail_pyramid(frame), *detail_pyramid(reference));
+}
+
+std::optional<Image> change_between(const ImageView& frame, const ImageView& reference) {
   frame.check();
-  earlier.check();
-  if (frame.size != earlier.size) return {};
+  reference.check();
+  if (frame.size != reference.size) return {};
   const Sums now = block_sums(frame);
-  Sums before = block_sums(earlier);
+  Sums before = block_sums(reference);
   if ((now == before).all()) return {};
-  const Alignment alignment = align_sums(now, before);
+  const Alignment alignment = align_levels(pyramid(now), pyramid(before));
   if (!alignment.same_view) return {};
   before = shifted(before, now, alignment);
 

@@ -1,5 +1,7 @@
 #include "firesight/events/frame_analyzer.hpp"
 
+#include <atomic>
+
 #include "events/frame_clock.hpp"
 #include "events/freeze_detector.hpp"
 #include "events/reference_frames.hpp"
@@ -7,6 +9,24 @@
 #include "firesight/detect/roi_refinement.hpp"
 
 namespace firesight {
+namespace {
+
+/// Holds an image against kDecodedReferenceBytes, or is null where that is spent. Nothing is
+/// evicted for it: cameras come in turn, so each would push out the one that is needed next.
+std::shared_ptr<const Image> within_budget(const Image& image) {
+  static std::atomic<int64_t> held = 0;
+  const int64_t bytes = image.stride() * image.size().height;
+  const auto release = [bytes](const Image* own) {
+    held -= bytes;
+    delete own;
+  };
+  const bool fits = (held += bytes) <= kDecodedReferenceBytes;
+  std::shared_ptr<const Image> kept(new Image(image), release);
+  if (!fits) kept.reset();
+  return kept;
+}
+
+}  // namespace
 
 const std::vector<std::string>& visibility_names() {
   static const std::vector<std::string> names{"day", "night", "obscured", "repeat", "frozen"};
@@ -17,13 +37,18 @@ Frame Frame::of(const Image& image, double time) {
   return {time, [image](const auto&) { return Pixels{image, image.size()}; }};
 }
 
+struct ReferenceFrame {
+  Frame frame;
+  std::shared_ptr<const Image> decoded{};  ///< From its first use on, if there is room.
+};
+
 struct FrameAnalyzer::State {
   const Detector& detector;
   DetectOptions options;
   ViewSet views;
   FreezeDetector freezes{};
   /// By view, width and height, as a reference must have its frame's size.
-  std::map<std::array<int, 3>, ReferenceFrames<Frame>> references{};
+  std::map<std::array<int, 3>, ReferenceFrames<ReferenceFrame>> references{};
   std::optional<Frame> used{};
   std::optional<double> time{};
   double clock = 0, gap = 0;
@@ -38,9 +63,10 @@ struct FrameAnalyzer::State {
   }
 
   /// The references of views that have not come round for a while go, which bounds their memory.
-  ReferenceFrames<Frame>& references_for(const Observation& observation) {
+  ReferenceFrames<ReferenceFrame>& references_for(const Observation& observation) {
     for (auto each = references.begin(); each != references.end();) {
-      const bool kept = each->second.reference(clock) && references.size() <= 2 * kMaxViews;
+      const bool kept =
+          each->second.reference(clock) != nullptr && references.size() <= 2 * kMaxViews;
       each = kept ? std::next(each) : references.erase(each);
     }
     return references[{observation.view, observation.size.width, observation.size.height}];
@@ -75,14 +101,20 @@ Observation FrameAnalyzer::look(const Frame& frame) {
   if (held && !held->any()) {
     result.visibility = Visibility::kRepeat;
   } else {
-    ReferenceFrames<Frame>& references = state.references_for(result);
+    ReferenceFrames<ReferenceFrame>& references = state.references_for(result);
     DetectOptions options = state.options;
-    Image reference;
-    state.used = references.reference(state.clock);
-    if (state.used) options.reference = reference = state.decode(*state.used).image;
+    Image pixels_before;
+    state.used.reset();
+    if (ReferenceFrame* reference = references.reference(state.clock)) {
+      state.used = reference->frame;
+      pixels_before =
+          reference->decoded ? *reference->decoded : state.decode(reference->frame).image;
+      if (!reference->decoded) reference->decoded = within_budget(pixels_before);
+      options.reference = pixels_before;
+    }
     result.detections =
         rescale(state.detector.detect(pixels.image, options), pixels.image.size(), result.size);
-    if (result.visibility != Visibility::kObscured) references.add(state.clock, frame);
+    if (result.visibility != Visibility::kObscured) references.add(state.clock, {frame});
   }
   if (held && held->any()) {
     result.visibility = Visibility::kFrozen;

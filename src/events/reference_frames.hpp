@@ -2,42 +2,30 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 
 #include "firesight/data/sequence.hpp"
-#include "firesight/detect/change.hpp"
 
 namespace firesight {
+
+/// The most that all FrameAnalyzers of a process together keep of decoded references.
+inline constexpr int64_t kDecodedReferenceBytes = int64_t{128} << 20;
 
 /// Holds three at most. Once the stream is old enough, the reference is 0.75 to 1.25 times
 /// kReferenceSeconds old; until then it is the first frame.
 template <class Picture>
 class ReferenceFrames {
  public:
-  /// The reference for a frame at this time. Nothing where none is of this half hour.
-  std::optional<Picture> reference(double time) {
+  /// The reference for a frame at this time, which stays in place until a later time drops it.
+  /// Null where none is of this half hour.
+  Picture* reference(double time) {
     drop_stale(time);
-    return kept_.empty() ? std::nullopt : std::optional(kept_.front().second);
+    return kept_.empty() ? nullptr : &kept_.front().second;
   }
 
   /// Offers a frame that may become a reference.
   void add(double time, const Picture& picture) {
     if (kept_.empty() || time - kept_.back().first >= kReferenceSeconds / 2)
       kept_.emplace_back(time, picture);
-  }
-
-  struct Reference {
-    std::optional<Picture> picture{};
-  };
-
-  /// Both steps for a video's frame. All are dropped when the camera has turned or zoomed.
-  template <class Decode>
-  Reference next(double time, const Picture& picture, const ImageView& pixels,
-                 const Decode& decode) {
-    if (reference(time) && !align(pixels, decode(*reference(time))).same_view) kept_.clear();
-    Reference found{reference(time)};
-    add(time, picture);
-    return found;
   }
 
  private:

@@ -80,17 +80,23 @@ FrameJobs::Job FrameJobs::next_frame(const std::stop_token& stop) {
     return failure(
         start, fmt::format("{}: frame {}: {}", start.result.source, frame->index, frame->error));
   }
-  std::optional<Image> reference;
-  if (detector_.info().takes_reference) {
-    reference =
-        references_.next(frame->seconds, frame->image, frame->image, std::identity{}).picture;
-  }
+  const auto reference = detector_.info().takes_reference ? next_reference(*frame) : std::nullopt;
   return [this, stop, searched = start, image = frame->image, reference]() mutable {
     searched.result.size = image.size();
     if (!options_.draw.empty()) searched.drawn = Image(image.view());
     search(image, reference, searched.drawn, stop, searched);
     return std::move(searched);
   };
+}
+
+std::optional<Image> FrameJobs::next_reference(const VideoFrame& frame) {
+  const KeptFrame now{frame.image, detail_pyramid(frame.image)};
+  const KeptFrame* kept = references_.reference(frame.seconds);
+  std::optional<Image> reference;
+  if (kept != nullptr && align(*now.detail, *kept->detail).same_view) reference = kept->image;
+  if (!reference) references_ = {};
+  references_.add(frame.seconds, now);
+  return reference;
 }
 
 SearchedFrame FrameJobs::search_picture(const Source& source,

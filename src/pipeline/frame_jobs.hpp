@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "detect/detail_pyramid.hpp"
 #include "events/reference_frames.hpp"
 #include "firesight/media/video.hpp"
 #include "pipeline/picture.hpp"
@@ -34,8 +35,15 @@ class FrameJobs {
   [[nodiscard]] int64_t estimated_total() const { return endless_ ? 0 : total_.load(); }
 
  private:
+  struct KeptFrame {
+    Image image;
+    std::shared_ptr<const DetailPyramid> detail;
+  };
+
   Job open(const std::stop_token& stop);
   Job next_frame(const std::stop_token& stop);
+  /// Also offers the frame as a later one's reference. All go when the camera has turned or zoomed.
+  std::optional<Image> next_reference(const VideoFrame& frame);
   [[nodiscard]] SearchedFrame search_picture(const Source& source,
                                              const std::optional<std::string>& downloaded,
                                              const std::stop_token& stop) const;
@@ -50,7 +58,7 @@ class FrameJobs {
   ThreadPlan plan_;
   const Source* current_ = nullptr;
   std::optional<VideoReader> video_;
-  ReferenceFrames<Image> references_;
+  ReferenceFrames<KeptFrame> references_;
   int64_t frames_ = 0;  ///< Of the current source, so far.
   std::atomic<int64_t> total_;
   std::atomic<bool> endless_ = false;

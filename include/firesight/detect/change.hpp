@@ -1,4 +1,5 @@
 /// What changed between two frames of a fixed camera, with its shake and exposure taken out.
+/// Throws what `ImageView::check` throws. Any thread may call these functions.
 #pragma once
 
 #include <optional>
@@ -8,7 +9,7 @@
 
 namespace firesight {
 
-/// How an earlier frame lies against a later one.
+/// How a reference lies against a later frame.
 struct Alignment {
   /// False where the camera has turned or zoomed, or has shaken by more than about 4% of the frame.
   bool same_view = false;
@@ -16,16 +17,17 @@ struct Alignment {
 };
 
 /// Frames of different sizes are never the same view. Two without any detail always are.
-FIRESIGHT_API Alignment align(const ImageView& frame, const ImageView& earlier);
+FIRESIGHT_API Alignment align(const ImageView& frame, const ImageView& reference);
 
 /// The value of a change image where nothing changed.
 inline constexpr int kNoChange = 128;
 
 inline Size half_of(Size size) { return {(size.width + 1) / 2, (size.height + 1) / 2}; }
 
-/// A picture of `half_of` the size. Where a colour rose by d levels, after the earlier frame
+/// A picture of `half_of` the size. Where a colour rose by d levels, after the reference
 /// is shifted into place and its tones are matched, it holds kNoChange + 127 d / (|d| + 16).
 /// Nothing where the frames are different views, or are one picture and so say nothing of time.
-FIRESIGHT_API std::optional<Image> change_between(const ImageView& frame, const ImageView& earlier);
+FIRESIGHT_API std::optional<Image> change_between(const ImageView& frame,
+                                                  const ImageView& reference);
 
 }  // namespace firesight
