@@ -72,21 +72,21 @@ Detections detect_picture(const Detector& detector, const Picture& picture, Dete
   if (!reference && options.reference) reference = *options.reference;
   if (!reference) return detect_reduced(detector, image.pixels, image.full_size, options);
 
-  Loaded earlier(*reference, options.progress);
-  earlier.decode(reduced);
+  Loaded before(*reference, options.progress);
+  before.decode(reduced);
   // Only JPEG can be reduced, so a mixed pair meets at full size, as does a mismatched one.
-  if (earlier.pixels.size != image.pixels.size || earlier.full_size != image.full_size) {
+  if (before.pixels.size != image.pixels.size || before.full_size != image.full_size) {
     image.decode_whole();
-    earlier.decode_whole();
+    before.decode_whole();
   }
-  options.reference = earlier.pixels;
+  options.reference = before.pixels;
   return detect_reduced(detector, image.pixels, image.full_size, options);
 }
 
 }  // namespace
 
 DecodedImage decode_for(const Detector& detector, std::string_view bytes,
-                        const DetectOptions& options, LargePictureTurn& turn, bool paired) {
+                        const DetectOptions& options, LargePictureTurn& turn, bool with_reference) {
   constexpr int64_t kLargePixels = 26'000'000;
   static std::mutex large_picture;
   return decode_image(bytes, [&](Size full) {
@@ -94,7 +94,7 @@ DecodedImage decode_for(const Detector& detector, std::string_view bytes,
       turn = LargePictureTurn(large_picture);
     }
     if (options.tile > 0) return full;
-    return paired ? size_with_reference(detector, full) : detector.input_size(full);
+    return with_reference ? size_with_reference(detector, full) : detector.input_size(full);
   });
 }
 

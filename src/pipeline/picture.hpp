@@ -14,7 +14,8 @@ using LargePictureTurn = std::unique_lock<std::mutex>;
 
 /// At no more detail than `detector` uses with these options. Takes `turn` where the size needs it.
 DecodedImage decode_for(const Detector& detector, std::string_view bytes,
-                        const DetectOptions& options, LargePictureTurn& turn, bool paired = false);
+                        const DetectOptions& options, LargePictureTurn& turn,
+                        bool with_reference = false);
 
 /// Searches `pixels`, and gives boxes for the same picture at `full_size`.
 Detections detect_reduced(const Detector& detector, const ImageView& pixels, Size full_size,

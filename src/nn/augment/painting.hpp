@@ -11,7 +11,7 @@ namespace firesight {
 /// A frame and perhaps an earlier one, which are painted on in place.
 struct Canvas {
   Image frame;
-  std::optional<Image> earlier{};
+  std::optional<Image> reference{};
 };
 
 /// A real plume: its frame, its box there, and a frame from before the fire.

@@ -12,7 +12,7 @@ constexpr float kLeastContrast = 7;  // levels of brightness
 
 /// Opacity from 0 to 1, with the box that a labeller would draw. The fire is at its bottom edge.
 struct Shape {
-  FloatImage now, earlier;
+  FloatImage now, reference;
   Box box;
 };
 
@@ -76,7 +76,7 @@ Shape rendered_shape(Random& random) {
   const Drift drift(random);
   Shape shape{drift.density(1, random), {}, {}};
   shape.box = extent(shape.now, 0.04F * shape.now.maxCoeff());
-  if (random.chance(0.3)) shape.earlier = drift.density(draw(random, 0.25, 0.95), random);
+  if (random.chance(0.3)) shape.reference = drift.density(draw(random, 0.25, 0.95), random);
   return shape;
 }
 
@@ -140,8 +140,8 @@ std::optional<Box> add_plume(Canvas& canvas, Random& random, const std::optional
   Image painted(canvas.frame.view());
   if (veil(shape->now).lay_over(painted, x, y) < kLeastContrast) return {};
   canvas.frame = painted;
-  if (canvas.earlier && shape->earlier.size() > 0)
-    veil(shape->earlier).lay_over(*canvas.earlier, x, y);
+  if (canvas.reference && shape->reference.size() > 0)
+    veil(shape->reference).lay_over(*canvas.reference, x, y);
   // Labellers leave room around a plume, and the more so around a small one.
   const float margin = 0.005F * frame.bounds().x2 + 0.05F * std::sqrt(box.area());
   box = {box.x1 - margin, box.y1 - margin, box.x2 + margin, box.y2 + margin};

@@ -22,9 +22,9 @@ std::pair<FloatImage, FloatImage> drifting(Size size, Size cells, double roughne
   const FloatImage wide = noise({size.width + drift, size.height}, cells, roughness, random);
   const FloatImage stirred = noise(size, cells, roughness, random) * draw(random, 0, 0.4);
   FloatImage now = wide.leftCols(size.width);
-  FloatImage earlier = wide.rightCols(size.width);
-  if (random.chance(0.5)) now.swap(earlier);
-  return {now, earlier + stirred};
+  FloatImage reference = wide.rightCols(size.width);
+  if (random.chance(0.5)) now.swap(reference);
+  return {now, reference + stirred};
 }
 
 void add_glare(Canvas& canvas, const Skyline& skyline, Random& random) {
@@ -36,7 +36,7 @@ void add_glare(Canvas& canvas, const Skyline& skyline, Random& random) {
   const float strength = draw(random, 0.3, 1);
   Eigen::Array2f middle(draw(random, 0, 1),
                         draw(random, 0, 0.2 + 1.0 * skyline.row / frame.height));
-  for (Image* image : {&canvas.frame, canvas.earlier ? &*canvas.earlier : nullptr}) {
+  for (Image* image : {&canvas.frame, canvas.reference ? &*canvas.reference : nullptr}) {
     if (image == nullptr) continue;
     const FloatImage across = below({size.height, size.width}, middle.x()).transpose() * stretch;
     const FloatImage glow =
@@ -59,7 +59,7 @@ void add_weather(Canvas& canvas, Random& random) {
   const bool fog = random.chance(0.7);
   const int across = 2 + random.below(6);
   const Size cells{across, across * (fog ? 3 + random.below(5) : 1 + random.below(3))};
-  const auto [now, earlier] = drifting(size, cells, random.uniform(0.4, 0.62), random);
+  const auto [now, reference] = drifting(size, cells, random.uniform(0.4, 0.62), random);
   const float horizon = static_cast<float>(skyline.row) / static_cast<float>(frame.height);
   const float thickness = static_cast<float>(random.log_uniform(0.02, 0.3));
   const float middle = horizon +
@@ -91,7 +91,7 @@ void add_weather(Canvas& canvas, Random& random) {
         .lay_over(image, 0, 0);
   };
   lay(now, canvas.frame);
-  if (canvas.earlier) lay(earlier, *canvas.earlier);
+  if (canvas.reference) lay(reference, *canvas.reference);
 }
 
 void change_light(Canvas& canvas, Random& random) {
@@ -101,7 +101,7 @@ void change_light(Canvas& canvas, Random& random) {
   const FloatImage ground =
       ramp(below(size, static_cast<float>(skyline.row) / static_cast<float>(frame.height)), 0, 0.1);
   const int across = 2 + random.below(6);
-  const auto [now, earlier] =
+  const auto [now, reference] =
       drifting(size, {across, across * (2 + random.below(4))}, 0.45, random);
   const double edge = random.uniform(-0.5, 0.6);
   const float depth = draw(random, 0.05, 0.4);
@@ -115,7 +115,7 @@ void change_light(Canvas& canvas, Random& random) {
     }
   };
   shade(now, canvas.frame);
-  if (canvas.earlier) shade(earlier, *canvas.earlier);
+  if (canvas.reference) shade(reference, *canvas.reference);
 }
 
 Image drifted(const ImageView& frame, const Box& moving, Random& random) {

@@ -35,17 +35,17 @@ void widen(Range& range, const Activation& y) {
 
 std::optional<Image> made_up_change(Canvas& canvas, uint64_t seed) {
   Random random(seed);
-  canvas.earlier = Image(canvas.frame.view());
+  canvas.reference = Image(canvas.frame.view());
   change_light(canvas, random);
   add_plume(canvas, random);
-  return change_between(canvas.frame, *canvas.earlier);
+  return change_between(canvas.frame, *canvas.reference);
 }
 
-/// Widens each layer's range in `weights` to what it shows on `picture(0)` and onward. With
-/// `paired`, each is seen with a plume that has just appeared on it.
+/// Widens each layer's range in `weights` to what it shows on `picture(0)` and onward.
+/// `with_reference` shows each with a plume that has just appeared on it.
 template <class Picture>
 Weights with_ranges(Weights weights, Network& network, int64_t count, const Picture& picture,
-                    bool paired = false) {
+                    bool with_reference = false) {
   std::deque<Conv>& convs = network.layers().convs();
   std::vector<std::vector<Range>> seen(convs.size(), std::vector<Range>(count));
   for (int64_t i = 0; i < count; ++i) {
@@ -53,7 +53,7 @@ Weights with_ranges(Weights weights, Network& network, int64_t count, const Pict
       convs[c].observer = [&range = seen[c][i]](const Activation& y) { widen(range, y); };
     }
     Canvas canvas{picture(i)};
-    const std::optional<Image> change = paired ? made_up_change(canvas, i) : std::nullopt;
+    const std::optional<Image> change = with_reference ? made_up_change(canvas, i) : std::nullopt;
     static_cast<void>(network.outputs(network.input(canvas.frame, change), canvas.frame.size()));
   }
   for (size_t c = 0; c < convs.size(); ++c) {
@@ -178,7 +178,7 @@ Model with_measured_ranges(const Model& model, const std::vector<ImageView>& ima
   Weights weights =
       with_ranges(uncalibrated(ModelAccess::weights(model)), *network, count, picture);
   if (model.architecture().reference)
-    weights = with_ranges(weights, *network, count, picture, /*paired=*/true);
+    weights = with_ranges(weights, *network, count, picture, /*with_reference=*/true);
   Model measured = model;
   ModelAccess::set_weights(measured, weights);
   return measured;

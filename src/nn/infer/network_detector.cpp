@@ -47,8 +47,8 @@ class NetworkDetector final : public Detector {
  protected:
   [[nodiscard]] Detections predict(const Query& query) const override {
     const at::Tensor frame = as_frames(query.image);
-    const bool paired = query.reference && info().takes_reference;
-    if (!network_->device().is_cpu() && !paired) {
+    const bool with_reference = query.reference && info().takes_reference;
+    if (!network_->device().is_cpu() && !with_reference) {
       return detect_batch(frame, {.threshold = query.threshold, .threads = query.threads}).front();
     }
     const c10::InferenceMode inference;
@@ -58,7 +58,7 @@ class NetworkDetector final : public Detector {
                              query.threshold);
     };
     const Size size = input_size(query.image.size);
-    if (!paired)
+    if (!with_reference)
       return with_class_names(
           rescale(search(as_image(resize(frame, size)), {}), size, query.image.size));
 
@@ -69,6 +69,7 @@ class NetworkDetector final : public Detector {
     const std::optional<Image> change =
         change_between(as_image(whole), as_image(resize(before, size)));
     Detections found = rescale(search(as_image(whole), change), size, fine);
+    // The fine pair gets an alignment of its own: the coarse one, scaled up, is less exact.
     if (const auto detail = change && fine != size ? change_between(as_image(now), as_image(before))
                                                    : std::nullopt) {
       found = refine_regions(std::move(found), as_image(now), *detail, search);

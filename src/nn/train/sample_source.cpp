@@ -36,14 +36,14 @@ SampleSource::SampleSource(const std::vector<Dataset>& sets, const TrainOptions&
   }
 }
 
-ImageInSet SampleSource::draw(Random& random, bool paired) const {
+ImageInSet SampleSource::draw(Random& random, bool with_reference) const {
   constexpr double kKeepPhoto = 0.15;
   for (;;) {
     const double point = random.uniform(0, cumulative_weights_.back());
     const auto set = std::ranges::upper_bound(cumulative_weights_, point);
     const Dataset& data = sets_.at(set - cumulative_weights_.begin());
     const LabelledImage& image = random.pick(data.images);
-    if (!paired || !earlier_.before(image).empty() || random.chance(kKeepPhoto))
+    if (!with_reference || !earlier_.before(image).empty() || random.chance(kKeepPhoto))
       return {&data, &image};
   }
 }
@@ -52,8 +52,8 @@ Image SampleSource::load(ImageInSet source) const {
   return load_labelled_image(*source.data, *source.image, load_image_);
 }
 
-Image SampleSource::earlier_frame(const SourceFrame& frame, ImageInSet source,
-                                  Random& random) const {
+Image SampleSource::reference_frame(const SourceFrame& frame, ImageInSet source,
+                                    Random& random) const {
   constexpr size_t kRecent = 12;
   std::span frames = earlier_.before(*source.image);
   if (frames.empty()) {
@@ -82,21 +82,21 @@ SourceFrame SampleSource::plain(ImageInSet source) const {
   return frame;
 }
 
-SourceFrame SampleSource::next(bool paired, Random& random) const {
+SourceFrame SampleSource::next(bool with_reference, Random& random) const {
   if (false_alarms_.empty() || !happens(augment_.mining, random))
-    return painted(draw(random, paired), paired, random);
+    return painted(draw(random, with_reference), with_reference, random);
   const FalseAlarm& alarm = random.pick(false_alarms_);
-  SourceFrame frame = painted(alarm.source, paired, random);
+  SourceFrame frame = painted(alarm.source, with_reference, random);
   frame.decoy = alarm.box;
   return frame;
 }
 
-SourceFrame SampleSource::painted(ImageInSet source, bool paired, Random& random) const {
+SourceFrame SampleSource::painted(ImageInSet source, bool with_reference, Random& random) const {
   SourceFrame frame = plain(source);
   const bool paints = augment_.weather + augment_.plumes + augment_.transplants > 0;
   Canvas canvas{paints ? Image(frame.image.view()) : frame.image};  // a loader may share its pixels
-  if (paired) canvas.earlier = Image(earlier_frame(frame, source, random).view());
-  if (paired && canvas.earlier->size() != canvas.frame.size()) canvas.earlier.reset();
+  if (with_reference) canvas.reference = Image(reference_frame(frame, source, random).view());
+  if (with_reference && canvas.reference->size() != canvas.frame.size()) canvas.reference.reset();
 
   if (happens(augment_.weather, random)) change_light(canvas, random);
   if (frame.objects.empty()) {
@@ -112,7 +112,7 @@ SourceFrame SampleSource::painted(ImageInSet source, bool paired, Random& random
     }
   }
   frame.image = canvas.frame;
-  if (canvas.earlier) frame.change = change_between(canvas.frame, *canvas.earlier);
+  if (canvas.reference) frame.change = change_between(canvas.frame, *canvas.reference);
   return frame;
 }
 

@@ -23,18 +23,18 @@ class SampleSource {
   SampleSource(const std::vector<Dataset>& sets, const TrainOptions& options,
                const ImageLoader& load_image, std::vector<FalseAlarm> false_alarms);
 
-  /// By the sets' weights. With `paired`, images that have earlier frames come more often.
-  [[nodiscard]] ImageInSet draw(Random& random, bool paired = false) const;
+  /// By the sets' weights. `with_reference` favours images that have earlier frames.
+  [[nodiscard]] ImageInSet draw(Random& random, bool with_reference = false) const;
   [[nodiscard]] SourceFrame plain(ImageInSet source) const;
   /// One that `draw` gives, or one with a false alarm, with all that the options add.
-  [[nodiscard]] SourceFrame next(bool paired, Random& random) const;
+  [[nodiscard]] SourceFrame next(bool with_reference, Random& random) const;
   [[nodiscard]] Image load(ImageInSet source) const;
   [[nodiscard]] const std::vector<ImageInSet>& empty_images() const { return empty_images_; }
 
  private:
-  [[nodiscard]] SourceFrame painted(ImageInSet source, bool paired, Random& random) const;
-  [[nodiscard]] Image earlier_frame(const SourceFrame& frame, ImageInSet source,
-                                    Random& random) const;
+  [[nodiscard]] SourceFrame painted(ImageInSet source, bool with_reference, Random& random) const;
+  [[nodiscard]] Image reference_frame(const SourceFrame& frame, ImageInSet source,
+                                      Random& random) const;
   [[nodiscard]] std::optional<Box> transplant(Canvas& canvas, Random& random) const;
 
   const std::vector<Dataset>& sets_;

@@ -146,13 +146,13 @@ void Sampler::place(const SourceFrame& frame, int x, int y, Size room, Random& r
 
 Sample Sampler::sample(int side, Random& random) const {
   Sample result{blank_image({side, side}), {}, {}, {}};
-  const bool paired = architecture_.reference && random.chance(options_.augment.paired);
-  if (paired) {
+  const bool with_reference = architecture_.reference && random.chance(options_.augment.paired);
+  if (with_reference) {
     Image& change = result.change.emplace(half_of({side, side}));
     std::fill_n(change.row(0), change.stride() * change.size().height, kNoChange);
   }
   const std::vector<ImageInSet>& empty_images = frames_.empty_images();
-  const auto draw = [&] { return frames_.next(paired, random); };
+  const auto draw = [&] { return frames_.next(with_reference, random); };
   if (random.chance(options_.augment.mosaic)) {
     const auto left = static_cast<int>(side * random.uniform(0.35, 0.65));
     const auto top = static_cast<int>(side * random.uniform(0.35, 0.65));
@@ -164,7 +164,7 @@ Sample Sampler::sample(int side, Random& random) const {
   } else {
     place(draw(), 0, 0, {side, side}, random, result);
   }
-  if (!paired && !empty_images.empty() && random.chance(options_.augment.blend)) {
+  if (!with_reference && !empty_images.empty() && random.chance(options_.augment.blend)) {
     Sample veil{blank_image({side, side}), {}, {}, {}};
     place(frames_.plain(random.pick(empty_images)), 0, 0, {side, side}, random, veil);
     const auto share = static_cast<int>(256 * random.uniform(0.15, 0.45));

@@ -40,7 +40,7 @@ TEST_CASE("painting keeps to pictures of any size") {
       Canvas canvas{frame, drifted(frame, size.bounds(), random)};
       change_light(canvas, random);
       add_weather(canvas, random);
-      const Box box = add_plume(canvas, random, RealPlume{frame, *canvas.earlier, size.bounds()})
+      const Box box = add_plume(canvas, random, RealPlume{frame, *canvas.reference, size.bounds()})
                           .value_or(Box{});
       CHECK(intersection(box, size.bounds()).area() == box.area());
     }
