@@ -10,6 +10,7 @@ from torchvision.models import detection
 from torchvision.ops import FrozenBatchNorm2d
 
 import firesight as fs
+from firesight.nn._libtorch import default_weights
 
 FORMS = {"DETR": "detr", "Faster R-CNN": "faster-rcnn", "RetinaNet": "standard"}
 
@@ -19,9 +20,9 @@ def make(form: str, folder: Path):
     model = fs.Model(fs.Architecture(form, "resnet50"), ["smoke"])
     try:
         if form == "detr":
-            model = fs.load_model(fs.hub.COCO_DETR["resnet50"])
+            model = fs.load_model(default_weights(model.architecture))
         else:
-            model.load_backbone(fs.hub.locate(fs.hub.IMAGENET_WEIGHTS["resnet50"]))
+            model.load_backbone(fs.hub.locate(default_weights(model.architecture)))
     except fs.Error as error:
         print(f"{form} gets random weights: {error}", file=sys.stderr)
 

@@ -220,4 +220,5 @@ PYBIND11_MODULE(_nn, m) {
   firesight::python::bind_running(m);
   firesight::python::bind_flame_tensors(m);
   firesight::python::bind_training(m);
+  firesight::python::bind_benchmark(m);
 }

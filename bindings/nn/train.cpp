@@ -65,11 +65,15 @@ void bind_training(py::module_& m) {
       .def_readonly("resumed_at", &TrainResult::resumed_at)
       .def_readonly("flat_boxes", &TrainResult::flat_boxes)
       .def_readonly("reset", &TrainResult::reset);
+  m.def("default_weights", &default_weights, "architecture"_a,
+        "The hub name that a run starts from by default.");
   m.def(
       "train",
       [](const std::vector<Dataset>& training, const std::vector<Dataset>& validation,
-         const Path& folder, const Loader& images, TrainOptions options, py::handle progress,
-         int rank, int size, py::handle sum) {
+         const Path& folder, const Loader& images, TrainOptions options,
+         const py::function& fetch_weights, py::handle progress, int rank, int size,
+         py::handle sum) {
+        options.fetch_weights = to_fetcher(fetch_weights);
         options.team = {rank, size, [sum](DLManagedTensor* tensor) {
                           const AcquiredGil gil;
                           call_python(sum, py::make_tuple(py::capsule(tensor, "dltensor")));
@@ -78,8 +82,8 @@ void bind_training(py::module_& m) {
         return without_gil(
             [&] { return train(training, validation, folder, images.load, options, tick); });
       },
-      "training"_a, "validation"_a, "folder"_a, "loader"_a, "options"_a, "progress"_a, "rank"_a,
-      "size"_a, "sum"_a);
+      "training"_a, "validation"_a, "folder"_a, "loader"_a, "options"_a, "fetch_weights"_a,
+      "progress"_a, "rank"_a, "size"_a, "sum"_a);
 }
 
 }  // namespace firesight::python

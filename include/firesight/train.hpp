@@ -47,11 +47,17 @@ struct ProcessGroup {
 };
 
 struct FIRESIGHT_API TrainOptions {
-  /// What to build when `start` is unset.
-  Architecture architecture{};
-  /// ImageNet weights for it (see Model::load_backbone). With neither these nor `transfer`, the
-  /// weights are random and no stage is frozen.
-  std::filesystem::path backbone_weights{};
+  /// What to build. Unset: that of `start` or of `transfer`, and else the light RetinaNet.
+  std::optional<Architecture> architecture{};
+  /// Without `start` and `transfer`, the weights to begin with:
+  /// - "auto": `default_weights`, through `fetch_weights`.
+  /// - "imagenet": the same, but ImageNet's for a DETR too.
+  /// - "none", or empty: random ones, with no stage frozen.
+  /// - A file or folder for Model::load_backbone.
+  std::filesystem::path backbone_weights = "auto";
+  /// Gives the model.safetensors of a name on the Hugging Face hub, or its folder, with the
+  /// config.json and preprocessor_config.json that it has. The library itself downloads no weights.
+  std::function<std::filesystem::path(const std::string&)> fetch_weights{};
   /// A detector of other classes to take weights from (see Model::transfer).
   std::optional<Model> transfer{};
   /// A model to fine-tune. It must have the data's classes.
@@ -91,9 +97,14 @@ struct FIRESIGHT_API TrainOptions {
   std::string configuration{};
   std::optional<Dataset> negatives{};  ///< For the configuration.
 
-  /// These options with `start`'s architecture, and with every unset number filled in.
+  /// These options with the architecture and every unset number filled in.
   [[nodiscard]] TrainOptions resolved() const;
 };
+
+/// The hub name that a run starts from by default: a COCO detector to transfer from for a DETR on
+/// ResNet-50 or -101, and else the backbone's ImageNet weights. Throws UsageError for an
+/// architecture that is out of range.
+FIRESIGHT_API std::string default_weights(const Architecture& architecture);
 
 /// AP values are means over the validation sets that have boxes. For a model that takes an earlier
 /// frame, a set that has such frames counts twice: without them and with them.
@@ -123,6 +134,14 @@ struct TrainResult {
 /// that run goes on and ends with the weights of an unbroken one. Any other run there is an error,
 /// and is left as it is. In a team, every process makes the same call, and only rank 0's result has
 /// a history.
+///
+/// Calls at the same time need different folders. Callbacks but `load_image` run on the calling
+/// thread, and an exception from `progress` cancels the run without losing a step.
+///
+/// @throws UsageError for a wrong option, for a folder that holds another run, and where the
+///   starting weights are on the hub and there is no `fetch_weights`.
+/// @throws Error for pictures or weights that cannot be read, for sets without boxes, for a folder
+///   that is in use, and for a loss that is not finite.
 FIRESIGHT_API TrainResult train(const std::vector<Dataset>& training,
                                 const std::vector<Dataset>& validation,
                                 const std::filesystem::path& folder, const ImageLoader& load_image,

@@ -9,13 +9,6 @@ from firesight._core import Error
 StrPath = str | os.PathLike[str]
 
 TORCH_SUFFIXES = (".pth", ".pt", ".bin")
-# torchvision's first weights. Those of later recipes lose much more in int8.
-IMAGENET_WEIGHTS = {
-    "resnet18": "timm/resnet18.tv_in1k",
-    "resnet50": "timm/resnet50.tv_in1k",
-    "resnet101": "timm/resnet101.tv_in1k",
-}
-COCO_DETR = {"resnet50": "facebook/detr-resnet-50", "resnet101": "facebook/detr-resnet-101"}
 
 _FILES = ["model.safetensors", "config.json", "preprocessor_config.json"]
 

@@ -76,6 +76,7 @@ ReplayedFire replay(const Recording& recording, const ConfirmOptions& options,
                     const Dataset* plumes) {
   if (options.threshold) check_range("a replay's threshold", *options.threshold, 0.1, 1);
   ReplayedFire fire{recording.name, recording.ignition.has_value(), {}};
+  fire.errors = recording.errors;
   const double ignition = recording.ignition.value_or(HUGE_VAL);
   std::map<double, const LabelledImage*> frames;
   if (plumes != nullptr) frames = labelled_frames(recording, *plumes);
@@ -135,6 +136,33 @@ ReplaySummary summarise_replays(const std::vector<ReplayedFire>& fires) {
   summary.false_per_day_at_most = poisson_limit(summary.false_alerts) / days;
   summary.alarm_share = alarm_days / days;
   return summary;
+}
+
+Replay replay_all(const std::vector<Recording>& recordings, const ConfirmOptions& options,
+                  const Dataset* plumes) {
+  if (recordings.empty()) fail<UsageError>("there is no sequence to replay");
+  Replay all{{}, {}, options.threshold.value_or(recordings.front().threshold)};
+  for (const Recording& each : recordings) all.sequences.push_back(replay(each, options, plumes));
+  all.summary = summarise_replays(all.sequences);
+  if (!std::isnan(all.summary.median_minutes)) all.minutes_to_alert = all.summary.median_minutes;
+  return all;
+}
+
+std::vector<double> default_sweep() {
+  std::vector<double> thresholds;
+  for (int twentieths = 2; twentieths <= 18; ++twentieths) thresholds.push_back(twentieths / 20.0);
+  return thresholds;
+}
+
+std::vector<SweepPoint> sweep_replays(const std::vector<Recording>& recordings,
+                                      ConfirmOptions options, const Dataset* plumes,
+                                      const std::vector<double>& thresholds) {
+  std::vector<SweepPoint> points;
+  for (const double threshold : thresholds) {
+    options.threshold = static_cast<float>(threshold);
+    points.push_back({threshold, replay_all(recordings, options, plumes).summary});
+  }
+  return points;
 }
 
 }  // namespace firesight

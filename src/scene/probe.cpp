@@ -1,6 +1,7 @@
 #include "firesight/scene/probe.hpp"
 
 #include <numeric>
+#include <set>
 
 #include "base/parallel.hpp"
 #include "base/random.hpp"
@@ -145,6 +146,16 @@ void ProbeOptions::check() const {
 }
 
 std::string class_prompt(std::string_view label) { return "A photo of a " + label_words(label); }
+
+ProbeClasses probe_classes(const std::vector<std::string>& labels) {
+  const std::set<std::string> names(labels.begin(), labels.end());
+  ProbeClasses classes{{names.begin(), names.end()}, {}};
+  for (const std::string& label : labels) {
+    const auto place = std::ranges::lower_bound(classes.names, label);
+    classes.labels.push_back(static_cast<int>(place - classes.names.begin()));
+  }
+  return classes;
+}
 
 Classification zero_shot(Points<float> images, Points<float> texts, std::span<const int> labels) {
   if (images.dimensions != texts.dimensions) {

@@ -19,6 +19,16 @@ struct LogState {
   int64_t size = 0;
 };
 
+/// `connect` ends its settings with the extra fields, whose order and spacing change no request.
+std::string comparable(std::string_view settings) {
+  constexpr std::string_view kExtra = "extra ";
+  const size_t place = settings.find(kExtra);
+  if (place == std::string_view::npos) return std::string(settings);
+  const Json extra = Json::parse(settings.substr(place + kExtra.size()), nullptr, false);
+  if (!extra.is_object()) return std::string(settings);
+  return std::string(settings.substr(0, place + kExtra.size())) + dump_json(extra);
+}
+
 LogState scan(const fs::path& path, const UseReply& use) {
   LogState state;
   const auto read = [&](const Json& row, LinePlace place) {
@@ -86,8 +96,8 @@ ReplyLog::ReplyLog(const fs::path& run, const RunHeader& header, const UseReply&
     fail<UsageError>("{}: it is no log of replies that firesight wrote", path_.string());
   if (earlier && earlier->questions.empty() != header.questions.empty())
     fail<UsageError>("{}: it holds a run of another command; name a new folder", run.string());
-  if (earlier &&
-      (earlier->model != trim(header.model) || earlier->settings != trim(header.settings))) {
+  if (earlier && (earlier->model != trim(header.model) ||
+                  comparable(earlier->settings) != comparable(trim(header.settings)))) {
     fail<UsageError>("{}: it holds replies of {} ({}), not of {} ({}); name a new folder",
                      run.string(), printable(earlier->model, 200),
                      printable(earlier->settings, 400), header.model, header.settings);

@@ -110,10 +110,13 @@ def test_a_grid_knows_each_input_by_content(tmp_path, monkeypatch):
     settings["transfer"] = weights.rename(tmp_path / "renamed.safetensors")
     run()
     files = {"data": tmp_path / "train/0.jpg", "val": tmp_path / "val/30.jpg"}
-    files |= {"sequences": min(fire.iterdir()), "transfer": settings["transfer"]}
+    files |= {"sequences": min(fire.iterdir())}
     for name, path in files.items():
         before = path.read_bytes()
         path.write_bytes(before[:-1] + bytes([before[-1] ^ 1]))
         with pytest.raises(fs.UsageError, match=f"a run with other {name}$"):
             run()
         path.write_bytes(before)
+    settings["transfer"] = fs.Model(narrow("light"), ["kite"], seed=1)
+    with pytest.raises(fs.UsageError, match=r"a run with other transfer$"):
+        run()

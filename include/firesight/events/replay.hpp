@@ -1,5 +1,6 @@
 /// The watcher's logic over stored observations: how early it alerts, and how often falsely.
 /// `record` (firesight/pipeline/cameras.hpp) makes a recording from pictures or video.
+/// These functions keep no state, so threads may call them at once and share their arguments.
 #pragma once
 
 #include <filesystem>
@@ -24,8 +25,11 @@ struct Recording {
   std::vector<std::string> errors{};  ///< Frames that could not be read.
 };
 
+/// Throws UsageError if an earlier file has to be spared (output.hpp), and Error if it cannot
+/// write.
 FIRESIGHT_API void save_recordings(const std::filesystem::path& path,
                                    const std::vector<Recording>& recordings);
+/// Throws Error, naming the file, if it is unreadable, damaged or from a newer firesight.
 FIRESIGHT_API std::vector<Recording> load_recordings(const std::filesystem::path& path);
 
 struct ReplayedFire {
@@ -34,16 +38,18 @@ struct ReplayedFire {
   std::optional<double> minutes_to_alert;  ///< Unset for a miss.
   /// Whether that alert overlaps the labelled plume. Without labels it may be of anything.
   bool confirmed = false;
-  int64_t false_alerts = 0;     ///< Before ignition.
-  int64_t other_alerts = 0;     ///< After it: off the plume, or a second one for it.
-  double quiet_seconds = 0;     ///< What the searched frames before ignition stand for.
-  double alarm_seconds = 0;     ///< The part of that in which an event was open.
-  std::vector<Event> events{};  ///< As each was at its start.
+  int64_t false_alerts = 0;           ///< Before ignition.
+  int64_t other_alerts = 0;           ///< After it: off the plume, or a second one for it.
+  double quiet_seconds = 0;           ///< What the searched frames before ignition stand for.
+  double alarm_seconds = 0;           ///< The part of that in which an event was open.
+  std::vector<Event> events{};        ///< As each was at its start.
+  std::vector<std::string> errors{};  ///< Those of its recording.
 };
 
 /// Where `plumes` has boxes on frames of the recording, told by the times in their names, an alert
 /// counts only if it overlaps the box that is nearest in time. Without any, the first alert that
-/// rests on frames since ignition is given as unconfirmed.
+/// rests on frames since ignition is given as unconfirmed. Throws UsageError for an option out of
+/// range, such as a threshold below 0.1.
 FIRESIGHT_API ReplayedFire replay(const Recording& recording, const ConfirmOptions& options = {},
                                   const Dataset* plumes = nullptr);
 
@@ -63,5 +69,31 @@ struct ReplaySummary {
 };
 
 FIRESIGHT_API ReplaySummary summarise_replays(const std::vector<ReplayedFire>& fires);
+
+struct Replay {
+  std::vector<ReplayedFire> sequences;
+  ReplaySummary summary;
+  float threshold = 0;  ///< That of the options, or else the first recording's own.
+  std::optional<double>
+      minutes_to_alert{};  ///< The summary's median. Unset if no fire has an alert.
+};
+
+/// Each recording through `replay`, and their summary. Throws UsageError if there are none.
+FIRESIGHT_API Replay replay_all(const std::vector<Recording>& recordings,
+                                const ConfirmOptions& options = {},
+                                const Dataset* plumes = nullptr);
+
+/// 0.10, 0.15, ... 0.90.
+FIRESIGHT_API std::vector<double> default_sweep();
+
+struct SweepPoint {
+  double threshold = 0;
+  ReplaySummary summary;
+};
+
+/// What `replay_all` gives at each threshold, in place of that of the options. Throws as it does.
+FIRESIGHT_API std::vector<SweepPoint> sweep_replays(
+    const std::vector<Recording>& recordings, ConfirmOptions options = {},
+    const Dataset* plumes = nullptr, const std::vector<double>& thresholds = default_sweep());
 
 }  // namespace firesight

@@ -2,6 +2,9 @@
 ///
 /// A run is a folder. Its replies.jsonl gets each raw reply as it arrives, so a run that was ended
 /// in any way resumes where it was, and can be scored again without a request.
+///
+/// Threads may call these functions at once, but only one may ask in a run at a time. Each throws
+/// Error, naming the file, for a question set or a log of replies that it cannot read.
 #pragma once
 
 #include <optional>

@@ -1,5 +1,8 @@
 /// SAFIRE's two tests of an image encoder: zero-shot by cosine similarity, and a linear SVM on a
 /// few labels. Embeddings are scaled to length 1, and labels count from 0.
+///
+/// Threads may call these functions at once. They throw UsageError for labels that do not fit the
+/// embeddings, and for options out of range.
 #pragma once
 
 #include <string>
@@ -26,6 +29,15 @@ struct Classification {
 
 /// The published prompt: "A photo of a Forest".
 FIRESIGHT_API std::string class_prompt(std::string_view label);
+
+/// The order of the classes decides the SVM's draws and its ties, so it is fixed here.
+struct ProbeClasses {
+  std::vector<std::string> names;  ///< In the order of their bytes.
+  std::vector<int> labels;         ///< For each picture, an index into `names`.
+};
+
+/// Numbers the classes of pictures that are labelled by name.
+FIRESIGHT_API ProbeClasses probe_classes(const std::vector<std::string>& labels);
 
 /// Each picture gets the class whose row of `texts` is nearest.
 FIRESIGHT_API Classification zero_shot(Points<float> images, Points<float> texts,

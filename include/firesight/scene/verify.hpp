@@ -1,5 +1,5 @@
 /// Checking a question set's answers by the vote of three models, and a person's word on the rest.
-/// No vote ever changes an answer.
+/// No vote ever changes an answer. Calls at the same time need different folders.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ struct Verification {
 
 /// Each verifier answers each question from its picture, without seeing the answer, in a run of
 /// its own under `folder`. Writes votes.jsonl, agreed.jsonl and flagged.csv there. A sheet with
-/// decisions in it is never replaced: the next is flagged-2.csv.
+/// decisions in it is never replaced: the next is flagged-2.csv. Throws as `ask_questions` does.
 FIRESIGHT_API Verification verify(const std::filesystem::path& questions,
                                   const std::array<LanguageModel, kVerifiers>& verifiers,
                                   const std::filesystem::path& folder,
@@ -39,7 +39,7 @@ struct Review {
 
 /// Writes the agreed and the decided questions of a verified `folder` to `out`. The sheets' column
 /// `decision` holds "keep", "drop", the right option's letter, or nothing. With no sheets, those in
-/// the folder are read.
+/// the folder are read. Throws Error, naming the sheet, for a decision that it cannot read.
 FIRESIGHT_API Review apply_decisions(const std::filesystem::path& folder,
                                      const std::filesystem::path& out,
                                      const std::vector<std::filesystem::path>& sheets = {});

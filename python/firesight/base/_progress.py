@@ -8,7 +8,7 @@ from firesight._core import Progress
 
 OnProgress: TypeAlias = Callable[[Progress], object] | None
 
-_UNITS = {"train": "step", "list": "file"}
+_UNITS = {"train": "step", "time": "step", "list": "file"}
 _UNITS |= {"read": "question", "ask": "request", "score": "reply", "probe": "fit", "import": "row"}
 
 

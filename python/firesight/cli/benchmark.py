@@ -8,10 +8,13 @@ from firesight.cli import hardware
 from firesight.cli.data import load_all
 from firesight.cli.text import printable
 from firesight.data._datasets import CONFIGURATIONS
-from firesight.grid import MODELS, PAPER_MODELS, benchmark
+from firesight.grid import benchmark
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    from firesight.nn._libtorch import BENCHMARK_MODELS, BenchmarkOptions
+
+    usual = BenchmarkOptions()
     add = parser.add_argument
     add("train", metavar="TRAIN", help="labelled images; a share of their scenes picks checkpoints")
     add("val", metavar="VAL", help="labelled images that are only scored")
@@ -19,14 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--negatives", metavar="DATA", help="images without boxes, for the configurations")
     add("--val-negatives", metavar="DATA", help="others, for the false positive rate")
     add("--sequences", nargs="+", default=[], metavar="DIR", help="FIgLib folders, for Table 8")
-    add("--models", nargs="+", choices=MODELS, default=PAPER_MODELS, help="default: the paper's")
-    add(
-        "--configs",
-        nargs="+",
-        choices=CONFIGURATIONS,
-        default=["sc", "sce"],
-        help="default: sc sce",
-    )
+    add("--models", nargs="+", choices=BENCHMARK_MODELS, help="default: the paper's")
+    configurations = " ".join(usual.configurations)
+    add("--configs", nargs="+", choices=CONFIGURATIONS, help=f"default: {configurations}")
     add("--out", default="runs/benchmark", metavar="DIR", help="default: %(default)s")
     length = parser.add_mutually_exclusive_group().add_argument
     length("--minutes", type=float, metavar="N", help="train each for about this long")
@@ -43,7 +41,6 @@ def run(options: argparse.Namespace) -> int:
     data, val = load_all([options.train, options.val], options.images)
     names = ("epochs", "weights", "batch_size", "validations", "seed")
     settings = {name: value for name in names if (value := getattr(options, name)) is not None}
-    settings |= {"weights": None} if options.weights == "none" else {}
     with Bars() as bars:
         try:
             result = benchmark(

@@ -21,8 +21,6 @@ from firesight.hub import StrPath
 if TYPE_CHECKING:
     from firesight._watch import Camera, ConfirmOptions, Recording, ReplayedFire
 
-SWEEP = tuple(round(0.05 * step, 2) for step in range(2, 19))
-
 
 class Alert(NamedTuple):
     time: float  #: Seconds since 1970.
@@ -71,28 +69,22 @@ class Replay(Tabular):
     sequences: list[ReplayedSequence]
     summary: ReplaySummary
     threshold: float
+    minutes_to_alert: float | None  #: None for a miss. Of several sequences, the summary's median.
     _recordings: list[Recording] = field(repr=False)
     _options: ConfirmOptions = field(repr=False)
     _plumes: Dataset | None = field(repr=False)
 
     @property
-    def minutes_to_alert(self) -> float | None:
-        """None for a miss. Of several sequences, the summary's median."""
-        alerted = self.summary.found or self.summary.unconfirmed
-        return self.summary.median_minutes if alerted else None
-
-    @property
     def false_alerts(self) -> int:
         return self.summary.false_alerts
 
-    def sweep(self, thresholds: Iterable[float] = SWEEP) -> Sweep:
-        """What other thresholds would have given, without searching again."""
-        options = self._options.copy()
-        summaries = Sweep()
-        for threshold in thresholds:
-            options.threshold = threshold
-            summaries[threshold] = _score(self._recordings, options, self._plumes).summary
-        return summaries
+    def sweep(self, thresholds: Iterable[float] | None = None) -> Sweep:
+        """What other thresholds, by default 0.1 to 0.9, would have given without a new search."""
+        from firesight import _watch
+
+        tried = None if thresholds is None else list(thresholds)
+        rows = _watch.sweep_replays(self._recordings, self._options, self._plumes, tried)
+        return Sweep({threshold: ReplaySummary(**fields) for threshold, fields in rows})
 
     def to_numpy(self) -> Records:
         """A row for each sequence, with NaN minutes for a miss, and the number of its `errors`."""
@@ -149,9 +141,9 @@ def replay(
         else:
             detector = detector or load_detector(model)
             recordings.append(_watch.record(detector._native, path, watched, progress))
-    if not recordings:
-        raise UsageError("there is no sequence to replay")
-    return _score(recordings, options, plumes)
+    run = _watch.replay_all(recordings, options, plumes)
+    fires, summary = list(map(_sequence, run.sequences)), ReplaySummary(**run.summary)
+    return Replay(fires, summary, run.threshold, run.minutes_to_alert, recordings, options, plumes)
 
 
 def is_saved(path: StrPath) -> bool:
@@ -171,26 +163,16 @@ def _camera_settings(config: StrPath | None, camera: str | None) -> tuple[Camera
     return cameras[name], settings.model or None
 
 
-def _score(recordings: list[Recording], options: ConfirmOptions, plumes: Dataset | None) -> Replay:
-    from firesight import _watch
-
-    fires = [_watch.replay(recording, options, plumes) for recording in recordings]
-    sequences = list(map(_sequence, recordings, fires))
-    threshold = recordings[0].threshold if options.threshold is None else options.threshold
-    summary = ReplaySummary(*_watch.summarise(fires))
-    return Replay(sequences, summary, threshold, recordings, options, plumes)
-
-
-def _sequence(recording: Recording, fire: ReplayedFire) -> ReplayedSequence:
+def _sequence(fire: ReplayedFire) -> ReplayedSequence:
     return ReplayedSequence(
-        recording.name,
+        fire.name,
         fire.burns,
         fire.minutes_to_alert,
         fire.false_alerts,
         fire.other_alerts,
         fire.quiet_seconds,
         [Alert(*alert) for alert in fire.alerts],
-        recording.errors,
+        fire.errors,
         fire.confirmed,
         fire.alarm_seconds,
     )

@@ -22,15 +22,19 @@ if _installed != TORCH_VERSION:
 ctypes.CDLL(str(_torch.locate_file("torch/lib/libtorch_cpu.so")))
 
 from firesight._nn import (  # noqa: E402
+    BENCHMARK_MODELS,
     NEMO_NMS_IOU,
     Architecture,
     AugmentOptions,
+    BenchmarkOptions,
     Model,
     TrainOptions,
     TrainResult,
     Validation,
+    default_weights,
 )
 from firesight._nn import DeviceTable as _DeviceTable  # noqa: E402
+from firesight._nn import benchmark as _benchmark  # noqa: E402
 from firesight._nn import decision as _decision  # noqa: E402
 from firesight._nn import detect_frames as _detect_frames  # noqa: E402
 from firesight._nn import fallbacks as _fallbacks  # noqa: E402
@@ -57,16 +61,20 @@ def _choose_device(name: str) -> str:
 
 
 __all__ = [
+    "BENCHMARK_MODELS",
     "NEMO_NMS_IOU",
     "Architecture",
+    "BenchmarkOptions",
     "Model",
     "TrainOptions",
     "TrainResult",
     "Validation",
     "_DeviceTable",
+    "_benchmark",
     "_decision",
     "_detect_frames",
     "_fallbacks",
     "_load_detector",
     "_train",
+    "default_weights",
 ]

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from firesight._core import Dataset, Progress, UsageError
+from firesight._core import Dataset, Progress
 from firesight.base._progress import Bars
 from firesight.base._settings import apply_settings
 from firesight.data._datasets import Labels, as_dataset
-from firesight.hub import COCO_DETR, IMAGENET_WEIGHTS, StrPath, locate
+from firesight.hub import StrPath, locate
 from firesight.media._images import image_loader
 from firesight.nn import _process_group
 from firesight.nn._models import load_model
@@ -44,51 +45,57 @@ def train(
     `start` fine-tunes a model that has the data's classes, such as "bundled".
     `settings` are the fields of TrainOptions and AugmentOptions, such as `epochs` and `mosaic`.
     """
+    options = train_options(
+        configuration, negatives, architecture, weights, transfer, start, **settings
+    )
+    return run_training(_listed(data), _listed(val), out, options, progress)
+
+
+def train_options(
+    configuration: str | None = None,
+    negatives: Labels | None = None,
+    architecture: "Architecture | str | None" = None,
+    weights: StrPath | None = "auto",
+    transfer: "StrPath | Model | None" = None,
+    start: "StrPath | Model | None" = None,
+    **settings: object,
+) -> "TrainOptions":
+    """The arguments of `train`, with what they name loaded or fetched."""
     from firesight.nn import _libtorch
 
     options = _libtorch.TrainOptions()
+    if isinstance(weights, os.PathLike):
+        weights = Path(weights).absolute()  # or a folder named "imagenet" would be that word
+    options.backbone_weights = "none" if weights is None else locate(weights)
     apply_settings(settings, options.augment, options)
-    training, validation = _listed(data), _listed(val)
     options.configuration = configuration or ""
     options.negatives = None if negatives is None else as_dataset(negatives)
-    if start is not None:
-        if architecture is not None or transfer is not None or weights not in ("auto", "imagenet"):
-            raise UsageError("a model to start from brings its own architecture and weights")
-        options.start = load_model(start)
-    else:
-        shape = (
-            _libtorch.Architecture(architecture) if isinstance(architecture, str) else architecture
-        )
-        _choose_weights(options, shape, weights, transfer)
-    hidden = None if progress is True and _process_group.leads() else True
-    with _process_group.join(options.device) as all_of_us, Bars(disable=hidden) as bars:
-        options.device = all_of_us.device
-        report = progress if callable(progress) else bars
-        members = all_of_us.rank, all_of_us.size, all_of_us.sum
-        return _libtorch._train(
-            training, validation, out, image_loader(), options, report, *members
-        )
+    if isinstance(architecture, str):
+        architecture = _libtorch.Architecture(architecture)
+    options.architecture = architecture
+    options.transfer = None if transfer is None else load_model(transfer)
+    options.start = None if start is None else load_model(start)
+    return options
 
 
-def _choose_weights(
+def run_training(
+    training: list[Dataset],
+    validation: list[Dataset],
+    out: StrPath,
     options: "TrainOptions",
-    shape: "Architecture | None",
-    weights: StrPath | None,
-    transfer: "StrPath | Model | None",
-) -> None:
-    if transfer is not None:
-        if weights != "auto":
-            raise UsageError("a transfer takes the place of backbone weights")
-        source = options.transfer = load_model(transfer)
-        options.architecture = shape or source.architecture
-        return
-    shape = options.architecture = shape or options.architecture
-    if weights == "auto" and shape.network == "detr" and shape.backbone in COCO_DETR:
-        options.transfer = load_model(COCO_DETR[shape.backbone] + "-dc5" * shape.dilated)
-    elif weights in ("auto", "imagenet"):
-        options.backbone_weights = locate(IMAGENET_WEIGHTS[shape.backbone])
-    elif weights is not None:
-        options.backbone_weights = locate(weights)
+    progress: bool | Callable[[Progress], object],
+) -> "TrainResult":
+    """Gives the trainer the hub, the bars and torchrun's process group."""
+    from firesight.nn import _libtorch
+
+    hidden = None if progress is True and _process_group.leads() else True
+    with _process_group.join(options.device) as group, Bars(disable=hidden) as bars:
+        options.device = group.device
+        report = progress if callable(progress) else bars
+        members = group.rank, group.size, group.sum
+        return _libtorch._train(
+            training, validation, out, image_loader(), options, locate, report, *members
+        )
 
 
 def _listed(data: Data) -> list[Dataset]:

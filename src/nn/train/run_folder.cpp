@@ -8,14 +8,11 @@
 #include "nn/layers/resnet.hpp"
 #include "nn/models/model_access.hpp"
 #include "nn/models/model_json.hpp"
+#include "nn/train/train_options.hpp"
 
 namespace firesight {
 namespace fs = std::filesystem;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AugmentOptions, crop_sizes, zoom, colour, mosaic,
-                                                blend, paired, plumes, transplants, weather, mining)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainOptions, epochs, batch_size, frozen_stages, dataset_weights,
-                                   augment, seed, validations, max_false_alarm_rate, keep)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Validation, step, loss, ap, ap50, ap33, threshold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, step, loss, history)
 

@@ -30,7 +30,7 @@ struct Start {
 
 Start starting_point(const TrainingData& data, const TrainOptions& options) {
   if (options.start) return {*options.start};
-  Start start{{options.architecture, data.class_names, data.category_ids, options.seed}};
+  Start start{{*options.architecture, data.class_names, data.category_ids, options.seed}};
   if (!options.backbone_weights.empty()) start.model.load_backbone(options.backbone_weights);
   if (options.transfer) start.reset = start.model.transfer(*options.transfer);
   return start;
@@ -41,18 +41,23 @@ int64_t count_steps(const TrainingData& data, const TrainOptions& options) {
   return static_cast<int64_t>(std::ceil(samples / options.batch_size));
 }
 
+double learn_from(const std::vector<Sample>& samples, Optimizer& optimizer, int64_t step) {
+  std::vector<Example> batch;
+  batch.reserve(samples.size());
+  for (const Sample& sample : samples)
+    batch.push_back({sample.image, sample.objects, sample.change});
+  return optimizer.learn(batch, step);
+}
+
 /// One update. Throws Error, having changed no weight, where the loss is not finite.
 double take_step(const Sampler& sampler, Optimizer& optimizer, int64_t step,
                  const std::filesystem::path& folder) {
   const std::vector<Sample> samples = sampler.batch(step);
-  std::vector<Example> batch;
-  std::set<std::string> sources;
-  for (const Sample& sample : samples) {
-    batch.push_back({sample.image, sample.objects, sample.change});
-    sources.insert(sample.sources.begin(), sample.sources.end());
-  }
-  const double loss = optimizer.learn(batch, step);
+  const double loss = learn_from(samples, optimizer, step);
   if (std::isnan(loss)) {
+    std::set<std::string> sources;
+    for (const Sample& sample : samples)
+      sources.insert(sample.sources.begin(), sample.sources.end());
     fail(
         "the loss is not finite at step {}, on {}; {} holds the step before. Try a lower learning "
         "rate",
@@ -246,11 +251,37 @@ class Trainer {
 
 }  // namespace
 
+double epochs_in(double minutes, const Dataset& training, const TrainOptions& options,
+                 const BenchmarkCallbacks& callbacks) {
+  constexpr int64_t kWarmUpSteps = 4, kTimedSteps = 12, kSteps = kWarmUpSteps + kTimedSteps;
+  constexpr int64_t kLongRun = 1'000'000;  // keeps the learning rate at the foot of its warm-up
+  const auto steady = [] {
+    return std::chrono::duration<double>(Clock::now().time_since_epoch()).count();
+  };
+  const std::function<double()> now = callbacks.clock ? callbacks.clock : steady;
+  const ProgressCallback report = callbacks.progress ? callbacks.progress : [](const Progress&) {};
+  const TrainOptions settings = with_starting_weights(options.resolved());
+  const ThreadScope threads(choose_threads(options.threads));
+  const TrainingData data({training}, {}, settings, "");
+  const Model start = starting_point(data, settings).model;
+  const Sampler sampler(data.training, start.architecture(), settings, callbacks.load_image,
+                        report);
+  Optimizer optimizer(start, settings, kLongRun);
+  double began = 0;
+  for (int64_t step = 0; step < kSteps; ++step) {
+    report({"time", step, kSteps, {}});
+    if (step == kWarmUpSteps) began = now();
+    static_cast<void>(learn_from(sampler.batch(step), optimizer, step));
+  }
+  const double steps = 60 * minutes * kTimedSteps / (now() - began);
+  return std::max(1e-3, steps * options.batch_size / static_cast<double>(data.training_images()));
+}
+
 TrainResult train(const std::vector<Dataset>& training, const std::vector<Dataset>& validation,
                   const std::filesystem::path& folder, const ImageLoader& load_image,
                   const TrainOptions& options, const ProgressCallback& progress) {
-  const TrainOptions settings = options.resolved();
-  check_options(settings, training.size());
+  check_options(options.resolved(), training.size());
+  const TrainOptions settings = with_starting_weights(options.resolved());
   const ThreadScope threads(choose_threads(options.threads));
   const ProgressCallback report = progress ? progress : [](const Progress&) {};
   std::optional<RunFolder> own;

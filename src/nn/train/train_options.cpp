@@ -1,14 +1,16 @@
 #include "nn/train/train_options.hpp"
 
 #include "base/fail.hpp"
+#include "nn/models/model_json.hpp"
 
 namespace firesight {
 
 TrainOptions TrainOptions::resolved() const {
   TrainOptions all = *this;
-  if (start) all.architecture = start->architecture();
-  const bool detr = all.architecture.form == "detr";
-  const bool two_stage = all.architecture.form == "faster-rcnn";
+  const std::optional<Model>& source = start ? start : transfer;
+  all.architecture = architecture.value_or(source ? source->architecture() : Architecture{});
+  const bool detr = all.architecture->form == "detr";
+  const bool two_stage = all.architecture->form == "faster-rcnn";
   all.learning_rate = learning_rate.value_or(detr ? 1e-4 : two_stage ? 2e-4 : 1e-3);
   all.backbone_rate = backbone_rate.value_or(detr ? 0.1 : 0.15);
   all.weight_decay = weight_decay.value_or(detr ? 1e-4 : 0.05);
@@ -18,9 +20,15 @@ TrainOptions TrainOptions::resolved() const {
 
 void check_options(const TrainOptions& options, size_t training_sets) {
   if (training_sets == 0) fail<UsageError>("training needs at least one dataset");
-  if (options.transfer && (options.start || !options.backbone_weights.empty())) {
-    fail<UsageError>("a transfer takes the place of backbone weights and of a model to start from");
+  const std::filesystem::path& weights = options.backbone_weights;
+  const bool has_weights = !weights.empty() && weights != "auto";
+  if (options.start && (options.transfer || (has_weights && weights != "imagenet") ||
+                        Json(*options.architecture) != Json(options.start->architecture()))) {
+    fail<UsageError>("a model to start from brings its own architecture and weights");
   }
+  if (options.transfer && has_weights)
+    fail<UsageError>("a transfer takes the place of backbone weights");
+  options.architecture->check();
   if (options.configuration.empty() && options.negatives)
     fail<UsageError>("negatives are for a configuration; else list them with the data");
   if (!options.configuration.empty() && training_sets != 1)
