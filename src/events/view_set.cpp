@@ -1,5 +1,7 @@
 #include "events/view_set.hpp"
 
+#include "base/digest.hpp"
+
 namespace firesight {
 namespace {
 
@@ -70,8 +72,10 @@ void ViewSet::add_picture(const ViewPicture& picture) {
                      picture.name);
   }
   found.view->name = picture.name;
+  const std::string identity = digest(to_digits(frame.signature));
+  if (std::exchange(found.view->picture, identity) == identity) return;
   found.view->doubtful = false;
-  // The picture says what the view shows when all is well, whatever it showed before.
+  // A new picture says what the view shows when all is well, whatever it showed before.
   if (frame.light == Light::kDay) found.view->usual.clear();
   learn(found, frame, 0);
 }
@@ -278,6 +282,7 @@ std::string ViewSet::save() const {
   Json views = Json::array();
   for (const View& view : views_) {
     Json& each = views.emplace_back(Json{{"id", view.id},
+                                         {"picture", view.picture},
                                          {"visits", view.visits},
                                          {"doubtful", view.doubtful},
                                          {"appearances", Json::array()},
@@ -303,6 +308,7 @@ void ViewSet::restore(const Json& saved) {
   if (saved.at("views").size() > kMaxViews) fail("too many views are stored");
   for (const Json& each : saved.at("views")) {
     View& view = views_.emplace_back(View{.id = each.at("id"),
+                                          .picture = each.at("picture"),
                                           .visits = each.at("visits"),
                                           .last_clock = HUGE_VAL,  // no time is counted up to now
                                           .doubtful = each.at("doubtful")});

@@ -36,6 +36,7 @@ class ViewSet {
   struct View {
     int id = 0;
     std::string name{};
+    std::string picture{};                  ///< A digest of the last ViewPicture that named it.
     std::vector<Appearance> appearances{};  ///< The last one that was seen is the last.
     std::vector<UsualDetail> usual{};
     int visits = 0;  ///< How often the source has come to it.

@@ -62,10 +62,11 @@ Message event_message(const std::string& camera, const EventChange& change, doub
       class_names.at(event.latest.label < std::ssize(class_names) ? event.latest.label : 0);
   const std::string bearing =
       event.bearing ? fmt::format(" at bearing {:.1f}", *event.bearing) : "";
-  const std::string summary = fmt::format(
-      "{}{}: {}{} {} (score {:.2f})", camera, event.view_name.empty() ? "" : ", " + event.view_name,
-      label, bearing, std::array{"confirmed", "still seen", "no longer seen"}.at(index),
-      event.latest.score);
+  const std::string summary =
+      fmt::format("{}{}: {}{} {} (score {:.2f}){}", camera,
+                  event.view_name.empty() ? "" : ", " + event.view_name, label, bearing,
+                  std::array{"confirmed", "still seen", "no longer seen"}.at(index),
+                  event.latest.score, event.history ? ", in old pictures and not sent" : "");
   const std::string id = event_id(camera, event);
   const std::string own =
       phase == Phase::kUpdate ? fmt::format("{}-update-{:.0f}", id, time * 1000) : id + '-' + kind;

@@ -48,7 +48,7 @@ class FolderSource final : public FrameSource {
   void follow() override { follows_ = true; }
 
   void skip_to(double time) override {
-    if (time <= wall_seconds()) skipped_until_ = time;
+    if (time <= wall_seconds()) skipped_until_.emplace(time, wall_seconds());
   }
 
   [[nodiscard]] std::string position() const override {
@@ -67,7 +67,8 @@ class FolderSource final : public FrameSource {
         searched_.arrived_until = json["arrived_until"];
       if (json.contains("waiting_from"))
         searched_.waiting_from = json["waiting_from"].get<double>();
-      if (json.contains("skipped_until")) skipped_until_ = json["skipped_until"].get<double>();
+      if (json.contains("skipped_until"))
+        skipped_until_ = json["skipped_until"].get<std::pair<double, double>>();
     });
     for (const auto& [key, arrived] : searched_.latest) searched_before_.insert(key);
   }
@@ -145,7 +146,8 @@ class FolderSource final : public FrameSource {
   }
 
   [[nodiscard]] bool was_searched(double time, const FileTimes& file) const {
-    if (skipped_until_ && time <= *skipped_until_ && file.arrived < opened_) return true;
+    if (skipped_until_ && time <= skipped_until_->first && file.arrived <= skipped_until_->second)
+      return true;
     return file.arrived <= searched_.arrived_until &&
            time < searched_.waiting_from.value_or(HUGE_VAL);
   }
@@ -172,7 +174,8 @@ class FolderSource final : public FrameSource {
   bool follows_ = false, listed_ = false;
   Searched searched_;
   std::set<std::string> searched_before_;  ///< By an earlier run.
-  std::optional<double> skipped_until_;
+  /// The time from `skip_to`, and when that was called.
+  std::optional<std::pair<double, double>> skipped_until_;
   std::map<fs::path, double> known_;
   std::deque<Waiting> queue_;
 };

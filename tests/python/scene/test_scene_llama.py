@@ -121,7 +121,7 @@ def test_questions_are_answered(url, questions, tmp_path):
     endless = scene.connect(url, "tiny", extra={"grammar": 'root ::= "A"{99}'}, **settings)
     assert scene.evaluate(path, endless, tmp_path / "cut").inputs["image"].overall.truncated == 12
     with pytest.raises(fs.Error, match="key was refused"):
-        scene.evaluate(path, scene.connect(url, "tiny", api_key="wrong"), tmp_path / "refused")
+        scene.evaluate(path, scene.connect(url, "tiny", api_key="sk-0000"), tmp_path / "refused")
 
 
 def test_the_schema_binds_even_a_random_model(url, tmp_path):
