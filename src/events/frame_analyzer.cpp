@@ -97,7 +97,7 @@ Observation FrameAnalyzer::look(const Frame& frame) {
   result.history = frame.history;
   const FrameSummary summary(pixels.image, pixels.full_size);
   state.views.judge(summary, state.clock, result);
-  const std::optional<ChangedBlocks> held = state.freezes.compare(summary);
+  const std::optional<ChangedBlocks> held = state.freezes.compare(summary, result.view);
   if (held && !held->any()) {
     result.visibility = Visibility::kRepeat;
   } else {
@@ -122,7 +122,7 @@ Observation FrameAnalyzer::look(const Frame& frame) {
       return !changed_under(*held, found.box, result.size);
     });
   }
-  state.freezes.add(summary, held.has_value());
+  state.freezes.add(summary, result.view, held.has_value());
   return result;
 }
 

@@ -33,8 +33,8 @@ bool changed_under(const ChangedBlocks& changed, const Box& box, Size size) {
       .any();
 }
 
-FreezeDetector::Kept FreezeDetector::keep(const FrameSummary& frame) {
-  return {frame.size, (frame.blocks * kSteps).cast<int16_t>(),
+FreezeDetector::Kept FreezeDetector::keep(const FrameSummary& frame, int view) {
+  return {view, frame.size, (frame.blocks * kSteps).cast<int16_t>(),
           (frame.samples * kSteps).cast<int16_t>()};
 }
 
@@ -66,12 +66,13 @@ bool FreezeDetector::is_same_picture(const Kept& now, const Kept& before, Light 
   // A sensor's grain is as strong everywhere. An encoder's errors follow the picture's detail.
   const float least = quantile(ripples, 0.15);
   if (least > 0.55F && least > 0.7F * quantile(ripples, 0.85)) return false;
-  const Tolerance& most = light != Light::kDay ? kAtNight : last_held_ ? kToStayFrozen : kToFreeze;
+  const bool was_held = last_held_ && last_held_->view == now.view;
+  const Tolerance& most = light != Light::kDay ? kAtNight : was_held ? kToStayFrozen : kToFreeze;
   return quantile(drifts, 0.8) < most.drift && quantile(ripples, 0.5) < most.ripple;
 }
 
-std::optional<ChangedBlocks> FreezeDetector::compare(const FrameSummary& frame) const {
-  const Kept now = keep(frame);
+std::optional<ChangedBlocks> FreezeDetector::compare(const FrameSummary& frame, int view) const {
+  const Kept now = keep(frame, view);
   const auto changes = [&](const Kept& before) -> ChangedBlocks {
     return (now.blocks - before.blocks).abs().cast<float>() > kChangedBlock * kSteps;
   };
@@ -86,15 +87,15 @@ std::optional<ChangedBlocks> FreezeDetector::compare(const FrameSummary& frame) 
   return fewest;
 }
 
-void FreezeDetector::add(const FrameSummary& frame, bool held) {
+void FreezeDetector::add(const FrameSummary& frame, int view, bool held) {
   if (!held) {
     last_held_.reset();
-    live_.push_back(keep(frame));
+    live_.push_back(keep(frame, view));
     if (live_.size() > kRemembered) live_.pop_front();
     return;
   }
   // It stays until something changes, so that a slow change adds up.
-  const Kept now = keep(frame);
+  const Kept now = keep(frame, view);
   if (!last_held_ || (now.blocks - last_held_->blocks).abs().maxCoeff() > kChangedBlock * kSteps)
     last_held_ = now;
 }

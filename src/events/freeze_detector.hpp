@@ -18,20 +18,21 @@ bool changed_under(const ChangedBlocks& changed, const Box& box, Size size);
 class FreezeDetector {
  public:
   /// Nothing for a live frame. None is changed where the frame shows nothing new at all.
-  [[nodiscard]] std::optional<ChangedBlocks> compare(const FrameSummary& frame) const;
+  [[nodiscard]] std::optional<ChangedBlocks> compare(const FrameSummary& frame, int view) const;
   /// Takes a frame that has been dealt with, and whether `compare` found it held.
-  void add(const FrameSummary& frame, bool held);
+  void add(const FrameSummary& frame, int view, bool held);
 
  private:
   /// In sixteenths of a level.
   using Levels = Eigen::Array<int16_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
   struct Kept {
+    int view;
     Size size;
     Levels blocks, samples;
   };
 
-  static Kept keep(const FrameSummary& frame);
+  static Kept keep(const FrameSummary& frame, int view);
   [[nodiscard]] bool is_same_picture(const Kept& now, const Kept& before, Light light) const;
 
   std::deque<Kept> live_;

@@ -165,8 +165,8 @@ def test_a_snippet_runs(block, scratch, chat, site, monkeypatch):
         hosts = set(re.findall(r"\w+://(?:[^@/\s]*@)?([^/\s\"']+)", code))
         assert hosts <= {site.host, f"127.0.0.1:{chat.server_port}"}, "add to SUBSTITUTIONS"
     for name in (name for pattern in OUTPUTS for name in re.findall(pattern, code)):
-        if (scratch / name).resolve().is_relative_to(scratch) and (scratch / name).is_dir():
-            shutil.rmtree(scratch / name)
+        if (path := (scratch / name).resolve()).is_relative_to(scratch):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
     for name in re.findall(r"\$\{(\w+_(?:PASSWORD|TOKEN))}", code):
         monkeypatch.setenv(name, TOKEN if name.endswith("TOKEN") else PASSWORD)
     if "--test-webhooks" in code:

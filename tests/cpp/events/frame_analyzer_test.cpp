@@ -257,3 +257,15 @@ TEST_CASE("a damaged frame is undecodable, and the next is analysed as the first
   CHECK_FALSE(analyzer.reference());
   CHECK_THROWS_AS(FrameAnalyzer(kDetector, {}, {.saved = "{"}), Error);
 }
+
+TEST_CASE("a view that repeats does not make a calm one count as held") {
+  Source source;
+  for (int round = 0; round < 4; ++round) {
+    source.show(made::ground(1));
+    // Its brightness rises by 0.4 levels: more than freezes a view, and less than thaws one.
+    const Image calm = painted(made::ground(2), [&](int x, int y, int, int value) {
+      return value + ((x + 2 * y) % 5 + 2 * round) / 5;
+    });
+    CHECK(source.show(calm).visibility == Visibility::kDay);
+  }
+}
