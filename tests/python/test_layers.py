@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+import itertools
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -23,7 +24,7 @@ def folder_of(path):
     if len(parts) > 1:
         return parts[0]
     own = {"export": "base", "pipeline": "pipeline"}
-    sources = [each for each in ROOT.glob(f"src/**/{path.stem}.cpp")]
+    sources = list(ROOT.glob(f"src/**/{path.stem}.cpp"))
     return own.get(path.stem) or sources[0].relative_to(ROOT / "src").parts[0]
 
 
@@ -46,9 +47,7 @@ def assert_no_cycle(graph):
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
         cycle = error.args[1][::-1]
-        pytest.fail(
-            "\n".join(f"{a}: {graph[a][b]}" for a, b in zip(cycle, cycle[1:], strict=False))
-        )
+        pytest.fail("\n".join(f"{a}: {graph[a][b]}" for a, b in itertools.pairwise(cycle)))
 
 
 def test_no_cycle_among_folders():
