@@ -1,4 +1,7 @@
 /// From a few marks to a whole flame mask, as Yang et al. (2021) label their data.
+///
+/// A picture of another size than the frame's, and a radius or place out of range, throw
+/// UsageError. Marking is for one thread at a time.
 #pragma once
 
 #include <array>

@@ -1,4 +1,7 @@
 /// The layout of a neural detector, and the size at which it looks at images.
+///
+/// `preset` throws UsageError for an unknown form or backbone. Threads may share one that none of
+/// them changes.
 #pragma once
 
 #include <string>

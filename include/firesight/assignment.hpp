@@ -1,4 +1,7 @@
 /// The assignment problem, which DETR solves to pair its queries with the true boxes.
+///
+/// Throws UsageError for costs that do not fill the matrix or are not finite. Any thread may call
+/// it.
 #pragma once
 
 #include <span>

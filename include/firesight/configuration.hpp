@@ -1,4 +1,7 @@
 /// Nemo's seven dataset configurations (Yazdi et al., 2022, Table 2).
+///
+/// `configure` throws UsageError for an unknown name, or for too few negatives, and Error where
+/// collages cannot be made. Any thread may call these functions.
 #pragma once
 
 #include "firesight/data/dataset.hpp"

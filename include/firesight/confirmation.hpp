@@ -10,6 +10,8 @@
 /// So do any boxes at an event that was not there when the camera saw again after a break.
 ///
 /// Each view of a source has its own tracks and events.
+///
+/// Making a Confirmer throws what `ConfirmOptions::check` throws.
 #pragma once
 
 #include <filesystem>

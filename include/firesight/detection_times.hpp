@@ -1,4 +1,7 @@
 /// How long after ignition fires are found.
+///
+/// `summarise_times` throws UsageError for no fires or a time out of range, and `load_times` Error
+/// for a file that it cannot read. Any thread may call these functions.
 #pragma once
 
 #include <filesystem>

@@ -1,5 +1,8 @@
 /// Anything that finds boxes in an image. `load_detector` (firesight/model.hpp) gives the neural
 /// ones; derive from `Detector` to bring your own.
+///
+/// `detect` throws what `ImageView::check` and `DetectOptions::check` throw, and UsageError for a
+/// reference of another size than the image's.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,7 @@
 /// COCO box evaluation, equal to pycocotools' to the bit, and choosing a score threshold.
+///
+/// Options out of range throw UsageError. A prediction that is not finite, or names an image or
+/// class that the truth lacks, throws Error. Any thread may call these functions.
 #pragma once
 
 #include <array>

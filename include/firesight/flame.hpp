@@ -1,4 +1,6 @@
 /// Flame pixels by their colour (Yang et al., 2022). docs/flame.md has the method and its limits.
+///
+/// Options out of range throw UsageError, and a file that holds no sound flame model throws Error.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,7 @@
 /// The protocol of Yang et al. (2022): fit on a video's first frame, and test on all the others.
+///
+/// Throws Error for fewer than two frames, or a first mask that lacks flame or background, and
+/// UsageError for options out of range. Any thread may call these functions.
 #pragma once
 
 #include <functional>

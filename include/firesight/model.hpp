@@ -1,4 +1,8 @@
 /// Neural detectors: their weights, their file, and running them. Link `firesight::nn`.
+///
+/// A damaged file, or weights that do not fit, throw Error. An option out of range, or a call that
+/// the architecture does not support, throws UsageError. Threads may share a detector, and a Model
+/// that none of them changes.
 #pragma once
 
 #include <array>

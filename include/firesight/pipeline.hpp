@@ -1,5 +1,9 @@
 /// From files, folders, video and URLs to boxes: where decoding meets a detector.
 /// Link `firesight::pipeline`.
+///
+/// What cannot be read or written throws Error, naming it, unless a function says otherwise.
+/// Options out of range throw UsageError. Threads may call these functions at once, with one
+/// detector.
 #pragma once
 
 #include <filesystem>

@@ -26,6 +26,9 @@
 /// CHOOSING. `nu` is the share of the samples that you are willing to lose. `gamma` sets the
 /// detail: the boundary follows features about 1 / sqrt(gamma) wide, so it is round for a small
 /// gamma and falls into islands for a large one.
+///
+/// ERRORS AND THREADS. Options out of range throw UsageError, and a file that holds no sound model
+/// throws Error. A model never changes, so threads may share one.
 #pragma once
 
 #include <filesystem>

@@ -1,6 +1,9 @@
 /// Watches cameras: one stored and delivered alert for each fire, and the state of each camera.
 /// Link `firesight::watch`. `make_watcher` (firesight/pipeline/cameras.hpp) gives it real cameras
 /// and webhooks; docs/watch.md describes the states, the messages and the store.
+///
+/// Making a Watcher throws UsageError for a setting out of range, a repeated name or no camera. So
+/// does `run` while another thread is in it. What a camera or a sink throws becomes its status.
 #pragma once
 
 #include <filesystem>

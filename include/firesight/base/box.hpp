@@ -1,5 +1,7 @@
 /// Boxes are corners (x1, y1, x2, y2) in pixels of the upright, full-size image. Pixel (0, 0)
 /// covers [0, 1) x [0, 1), so a width is x2 - x1.
+///
+/// Nothing here throws an Error or keeps any state, so any thread may use it.
 #pragma once
 
 #include <algorithm>

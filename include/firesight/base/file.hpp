@@ -1,4 +1,7 @@
 /// Reading whole files, and writing files that appear whole or not at all.
+///
+/// What cannot be read or written throws Error, naming the file. Any thread may call these
+/// functions. An AtomicFile is for one thread at a time.
 #pragma once
 
 #include <cstdint>

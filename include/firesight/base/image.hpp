@@ -1,4 +1,7 @@
 /// Images are RGB, 8 bits a channel, row after row.
+///
+/// Making an Image throws what `check_image_size` throws. Threads may share pixels that none of
+/// them changes.
 #pragma once
 
 #include <cstddef>

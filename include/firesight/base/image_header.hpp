@@ -1,5 +1,7 @@
 /// What a picture file says before its pixels. OpenCV cannot read a header alone, and a size must
 /// be checked before memory is spent on it.
+///
+/// Any thread may call these functions.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,7 @@
 /// Which pixels of an image belong to something.
+///
+/// Making a Mask throws what `check_image_size` throws, and `tint` throws UsageError for an image
+/// of another size. Threads may share a mask that none of them changes.
 #pragma once
 
 #include <memory>

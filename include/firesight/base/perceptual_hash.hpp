@@ -1,4 +1,6 @@
 /// What a picture looks like from afar: enough to tell repeats and near repeats.
+///
+/// Making one throws what `ImageView::check` throws. It never changes, so threads may share it.
 #pragma once
 
 #include <bitset>

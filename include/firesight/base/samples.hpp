@@ -1,4 +1,6 @@
 /// From the samples that a decoder gives to an image: grey or RGB, with or without alpha.
+///
+/// Any thread may call these functions.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,8 @@
 /// The safetensors container that holds models and checkpoints. It stores numbers and text only,
 /// so opening one runs no code.
+///
+/// A damaged or unreadable file throws Error, naming it, and `write` throws what `write_file`
+/// throws. Threads may share one that none of them changes.
 #pragma once
 
 #include <cstdint>

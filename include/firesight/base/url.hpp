@@ -1,4 +1,6 @@
 /// What every reader of URLs shares.
+///
+/// Any thread may call these functions.
 #pragma once
 
 #include <stop_token>

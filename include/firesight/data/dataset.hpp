@@ -1,4 +1,7 @@
 /// Labelled images, read from COCO, YOLO, Pascal VOC or CSV. docs/datasets.md describes each.
+///
+/// Readers throw Error, naming the file and the cause, and a wrong argument throws UsageError.
+/// Threads may share a Dataset that none of them changes, and any may call these functions.
 #pragma once
 
 #include <cstdint>

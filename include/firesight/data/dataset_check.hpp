@@ -1,4 +1,7 @@
 /// What is wrong with datasets, and what leaks between them.
+///
+/// An image that the loader throws an Error for becomes a Problem. Any thread may call these
+/// functions.
 #pragma once
 
 #include <array>

@@ -1,4 +1,7 @@
 /// Writing labelled images as COCO, YOLO or Pascal VOC.
+///
+/// Throws UsageError for an unknown format or a path that is taken, and Error for what cannot be
+/// read or written. Threads may write to different paths at once.
 #pragma once
 
 #include <functional>

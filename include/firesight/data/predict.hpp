@@ -1,4 +1,7 @@
 /// Running a detector over labelled images, to score it.
+///
+/// `predict` also throws what the loader, the detector and `Dataset::labels_for` throw. Any thread
+/// may call these functions.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,7 @@
 /// Detection results, and their files. docs/detect.md describes the formats.
+///
+/// A writer is for one thread at a time. It throws what AtomicFile throws, and Error for a source
+/// that it does not know. Any thread may call the other functions.
 #pragma once
 
 #include <filesystem>

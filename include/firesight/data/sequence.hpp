@@ -1,4 +1,6 @@
 /// Frames of one camera in order of time, as their file names tell it.
+///
+/// Threads may share all of this, as nothing changes once it is made.
 #pragma once
 
 #include <map>

@@ -3,6 +3,8 @@
 ///
 /// A dataset with one split, such as a `subset`, is used whole, whatever that split is called.
 /// Case does not count, and "training", "valid", "validation" and "testing" are understood.
+///
+/// Any thread may call these functions.
 #pragma once
 
 #include "firesight/data/dataset.hpp"

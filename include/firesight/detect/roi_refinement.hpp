@@ -1,6 +1,8 @@
 /// Finding small plumes in a fixed camera's large frames without searching all of them in detail.
 /// The whole frame is searched at the detector's input size, and the few spots that changed most
 /// are searched at about twice that.
+///
+/// Only what `search` throws is thrown. Any thread may call these functions.
 #pragma once
 
 #include <functional>

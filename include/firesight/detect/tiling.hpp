@@ -1,4 +1,6 @@
 /// Cutting a large frame into tiles, and putting their boxes together again.
+///
+/// `make_tiles` throws UsageError unless `side` is positive. Any thread may call these functions.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,7 @@
 /// A decision on colours, worked out once for all 2^24 of them.
+///
+/// Making one throws Error for support vectors that are not 8-bit colours. It never changes, so
+/// threads may share it.
 #pragma once
 
 #include "firesight/base/mask.hpp"

@@ -1,4 +1,7 @@
 /// Drawing boxes, and a sample picture. Link `firesight::media`.
+///
+/// `render_scene` throws what `check_image_size` throws. Threads may draw on different images at
+/// once.
 #pragma once
 
 #include <string>

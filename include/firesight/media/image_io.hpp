@@ -4,6 +4,8 @@
 /// viewer shows them: upright, 8-bit RGB, transparent parts over white. Colour profiles are not
 /// applied, and samples.hpp says how 16 bits become 8. A cut or damaged picture is an Error, never
 /// a partly grey image.
+///
+/// Any thread may call these functions.
 #pragma once
 
 #include <filesystem>

@@ -1,5 +1,8 @@
 /// Reading video files and camera streams, and writing MP4. Link `firesight::media`.
 /// The first use silences FFmpeg's log for the whole process, as it would print camera passwords.
+///
+/// A VideoWriter is for one thread at a time too. It throws what AtomicFile throws, and Error where
+/// encoding fails.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,6 @@
 /// HTTP downloads and posts. Link `firesight::net`.
+///
+/// Any thread may call `http_get` and `http_post`.
 #pragma once
 
 #include <functional>

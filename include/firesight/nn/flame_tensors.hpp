@@ -1,6 +1,8 @@
 /// The SVDD decision and the colour table on DLPack tensors, on whichever device they lie. Link
 /// `firesight::nn`. Each call runs on the current stream, calls its input's deleter, and gives a
 /// tensor on the same device whose deleter the caller must call.
+///
+/// A tensor of the wrong type or shape, or a point that is not finite, throws UsageError.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,8 @@
 /// Real cameras and webhooks for a Watcher, and recordings for replay. Link `firesight::pipeline`.
+///
+/// A setting that does not fit throws UsageError, and a camera that does not answer throws only
+/// when it is read. `record` throws UsageError for a URL or a folder of several sequences, and
+/// Error for what it cannot read. Any thread may call these functions.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,7 @@
 /// Joins the scene tools to picture files and to a chat endpoint. Link `firesight::pipeline`.
+///
+/// A setting out of range throws UsageError, and a folder that is missing or has no pictures Error.
+/// Any thread may call these functions.
 #pragma once
 
 #include "firesight/net/chat.hpp"

@@ -1,4 +1,7 @@
 /// Reading which option a model's reply chose.
+///
+/// `parse_choice` throws UsageError for a number of options out of range. Any thread may call these
+/// functions.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,7 @@
 /// Question sets as conversations for supervised fine-tuning.
+///
+/// Throws Error for a damaged question file, and UsageError for a share that leaves a side empty or
+/// a folder that is taken. Threads may export to different folders at once.
 #pragma once
 
 #include "firesight/base/progress.hpp"

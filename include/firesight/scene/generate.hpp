@@ -1,4 +1,7 @@
 /// Having a model write captions and questions for pictures of known scenarios.
+///
+/// Throws UsageError for options out of range, repeated ids, or a folder with another run, and
+/// Error where another run is writing to it or requests keep failing. Threads may share the model.
 #pragma once
 
 #include <map>

@@ -3,6 +3,9 @@
 ///
 /// Threads may call these functions at once. They throw UsageError for labels that do not fit the
 /// embeddings, and for options out of range.
+///
+/// Embeddings that are missing, zero or not finite, and labels that do not fit them, throw
+/// UsageError. Any thread may call these functions.
 #pragma once
 
 #include <string>

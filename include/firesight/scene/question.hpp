@@ -4,6 +4,8 @@
 ///      "question": "What is visible?", "options": ["A. Fire", "B. Smoke"], "answer": "B"}
 ///
 /// `image` is relative to the file. `id` defaults to the question's place in it, from 0.
+///
+/// Any thread may call these functions.
 #pragma once
 
 #include <cstdint>

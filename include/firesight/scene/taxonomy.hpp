@@ -1,5 +1,7 @@
 /// The scenarios and reasoning dimensions of SAFIRE (Li et al., arXiv 2609.07823). Question sets
 /// may use any other names.
+///
+/// Nothing here throws an Error or changes, so any thread may use it.
 #pragma once
 
 #include <span>

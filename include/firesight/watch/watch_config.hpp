@@ -1,4 +1,6 @@
 /// The TOML file of `firesight watch`, which docs/watch.md describes. Link `firesight::watch`.
+///
+/// Any thread may read one, as long as no other changes the environment.
 #pragma once
 
 #include <filesystem>

@@ -69,7 +69,7 @@ class NetworkDetector final : public Detector {
     const std::optional<Image> change =
         change_between(as_image(whole), as_image(resize(before, size)));
     Detections found = rescale(search(as_image(whole), change), size, fine);
-    // The fine pair gets an alignment of its own: the coarse one, scaled up, is less exact.
+    // The fine pair is aligned again, as its shift differs slightly from the coarse one scaled up.
     if (const auto detail = change && fine != size ? change_between(as_image(now), as_image(before))
                                                    : std::nullopt) {
       found = refine_regions(std::move(found), as_image(now), *detail, search);
