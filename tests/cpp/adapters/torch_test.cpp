@@ -63,11 +63,11 @@ TEST_CASE("the bundled model gives the same boxes for an image, a tensor and a B
   REQUIRE(expected.size() == 1);
 
   const at::Tensor frame = tensor_of(image);
-  CHECK(detect(*detector, frame) == expected);
-  CHECK(detect(*detector, frame.permute({2, 0, 1}).contiguous()) == expected);
+  CHECK((detect(*detector, frame) == expected));
+  CHECK((detect(*detector, frame.permute({2, 0, 1}).contiguous()) == expected));
   const at::Tensor flipped = frame.flip(2).contiguous();
   const cv::Mat bgr(image.size().height, image.size().width, CV_8UC3, flipped.data_ptr());
-  CHECK(detect(*detector, bgr) == expected);
+  CHECK((detect(*detector, bgr) == expected));
   CHECK(detect(*detector, view_rgb(bgr)) != expected);
 
   const Image clear = render_scene(kSceneSize, 0, /*smoke=*/false).image;
