@@ -2,9 +2,6 @@
 #pragma once
 
 #include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
-#include <pybind11/stl/filesystem.h>
 
 #include <cstring>
 #include <string>
@@ -14,21 +11,27 @@
 #include "firesight/data/dataset_writer.hpp"
 #include "firesight/data/predict.hpp"
 #include "firesight/detector.hpp"
-#include "gil.hpp"
+#include "record.hpp"
 
 namespace firesight::python {
+
+using namespace py::literals;
+using Path = std::filesystem::path;
+
+/// An argument that is converted to packed numbers if it is not that already.
+template <class Number>
+using Packed = py::array_t<Number, py::array::c_style | py::array::forcecast>;
+
+using Pixels = Typed<py::array, "numpy.typing.NDArray[numpy.uint8]">;
+using MaskArray = Typed<py::array, "numpy.typing.NDArray[numpy.bool_]">;
+using OnProgress =
+    Typed<py::object, "collections.abc.Callable[[firesight._core.Progress], object] | None">;
 
 /// Carries `read_image` and `write_collage` from the module that has them to those that need them.
 struct Loader {
   ImageLoader load;
   CollageWriter draw_collage;
 };
-
-/// Text that may hold a file name, which need not be UTF-8.
-inline py::str to_text(const std::string& bytes) {
-  return py::reinterpret_steal<py::str>(
-      PyUnicode_DecodeFSDefaultAndSize(bytes.data(), std::ssize(bytes)));
-}
 
 /// The array must outlive the view.
 inline ImageView to_view(const py::array& array) {
@@ -48,31 +51,50 @@ inline ImageView to_view(const py::array& array) {
 }
 
 /// Shares the pixels.
-inline py::array to_array(const Image& image) {
+inline Pixels to_array(const Image& image) {
   const py::capsule owner(new Image(image), [](void* held) { delete static_cast<Image*>(held); });
-  return py::array_t<uint8_t>({image.size().height, image.size().width, 3}, image.view().data,
-                              owner);
+  return py::array(py::dtype::of<uint8_t>(), {image.size().height, image.size().width, 3},
+                   image.view().data, owner);
 }
 
 /// Shares the bytes, as booleans.
-inline py::array to_array(const Mask& mask) {
+inline MaskArray to_array(const Mask& mask) {
   const py::capsule owner(new Mask(mask), [](void* held) { delete static_cast<Mask*>(held); });
-  return {py::dtype::of<bool>(), {mask.size().height, mask.size().width}, mask.row(0), owner};
+  return py::array(py::dtype::of<bool>(), {mask.size().height, mask.size().width}, mask.row(0),
+                   owner);
 }
 
-/// As (xyxy, scores, labels).
-inline py::tuple to_arrays(const Detections& found) {
-  const py::ssize_t count = std::ssize(found);
-  py::array_t<float> xyxy({count, py::ssize_t{4}});
-  py::array_t<float> scores(count);
-  py::array_t<int64_t> labels(count);
-  for (py::ssize_t i = 0; i < count; ++i) {
-    std::memcpy(xyxy.mutable_data(i), &found[i].box, sizeof(Box));
-    scores.mutable_at(i) = found[i].score;
-    labels.mutable_at(i) = found[i].label;
-  }
-  return py::make_tuple(xyxy, scores, labels);
+using Corners = std::tuple<double, double, double, double>;
+
+inline Corners to_corners(const Box& box) { return {box.x1, box.y1, box.x2, box.y2}; }
+
+inline Corners to_corners(const CocoBox& box) {
+  return {box.x, box.y, box.x + box.width, box.y + box.height};
 }
+
+/// One member of each detection, which may be several numbers.
+template <class Number, class Member>
+py::array_t<Number> column(const Detections& found, Member Detection::* member,
+                           const std::vector<py::ssize_t>& shape) {
+  py::array_t<Number> values(shape);
+  for (py::ssize_t i = 0; i < std::ssize(found); ++i) {
+    if constexpr (std::is_arithmetic_v<Member>) {
+      values.mutable_at(i) = found[i].*member;
+    } else {
+      std::memcpy(values.mutable_data(i), &(found[i].*member), sizeof(Member));
+    }
+  }
+  return values;
+}
+
+template <>
+inline constexpr auto kRecord<Detections> = Record(
+    "firesight._core.Detections", Shape::kObject,
+    "One picture's boxes, highest score first. `xyxy` is N x 4 corners, in pixels of the upright, "
+    "full-size picture.",
+    FIELD_AS(xyxy, column<float>(self, &Detection::box, {std::ssize(self), 4})),
+    FIELD_AS(scores, column<float>(self, &Detection::score, {std::ssize(self)})),
+    FIELD_AS(labels, column<int64_t>(self, &Detection::label, {std::ssize(self)})));
 
 /// Each row is (xyxy, score, label).
 using DetectionRows = std::vector<std::tuple<std::array<float, 4>, float, int>>;
@@ -83,6 +105,18 @@ inline Detections to_detections(const DetectionRows& rows) {
     found.push_back({{xyxy[0], xyxy[1], xyxy[2], xyxy[3]}, score, label});
   }
   return found;
+}
+
+using Records = Typed<py::object, "numpy.typing.NDArray[numpy.void]">;
+using DataFrame = Typed<py::object, "pandas.DataFrame">;
+
+/// A method for a table or a display, which Python's `_native_results` has under this name.
+template <class Result>
+auto in_python(const char* name) {
+  return [name](const py::object& self) -> Result {
+    const py::module_ results = py::module_::import("firesight.metrics._native_results");
+    return call_python(results.attr(name), py::make_tuple(self));
+  };
 }
 
 /// Lets Ctrl-C through, then calls `callback` unless it is None. That must outlive the result.

@@ -21,9 +21,12 @@ PYBIND11_MODULE(_chat, m) {
       .def(py::init())
       .def_readwrite("concurrency", &ConnectOptions::concurrency)
       .def_readwrite("max_side", &ConnectOptions::max_side);
-  m.def("connect", &scene::connect);
-  m.def("list_images", [](const std::filesystem::path& folder, const std::string& scenario,
-                          py::handle progress) {
-    return without_gil([&] { return scene::list_images(folder, scenario, to_progress(progress)); });
-  });
+  m.def("connect", &scene::connect, "endpoint"_a, "options"_a);
+  m.def(
+      "list_images",
+      [](const Path& folder, const std::string& scenario, const OnProgress& progress) {
+        return without_gil(
+            [&] { return scene::list_images(folder, scenario, to_progress(progress)); });
+      },
+      "folder"_a, "scenario"_a, "progress"_a);
 }

@@ -5,6 +5,8 @@
 namespace firesight::python {
 namespace {
 
+using ArrayLike = Typed<py::object, "numpy.typing.ArrayLike">;
+
 template <class Number>
 Points<Number> to_points(const Packed<Number>& array) {
   if (!array || array.ndim() != 2) {
@@ -14,7 +16,7 @@ Points<Number> to_points(const Packed<Number>& array) {
 }
 
 template <class Number>
-py::array decide(const KernelSum& sum, py::handle given, int threads) {
+py::object decide(const KernelSum& sum, py::handle given, int threads) {
   const auto array = Packed<Number>::ensure(given);
   const Points<Number> points = to_points(array);
   py::array_t<double> values(points.count);
@@ -24,7 +26,9 @@ py::array decide(const KernelSum& sum, py::handle given, int threads) {
 }
 
 /// Tensors go to LibTorch, and floats are not copied to doubles first.
-py::object decision(const py::object& self, py::handle points, int threads) {
+Typed<py::object, "numpy.typing.NDArray[numpy.float64]"> decision(const py::object& self,
+                                                                  const ArrayLike& points,
+                                                                  int threads) {
   if (!py::isinstance<py::array>(points) && py::hasattr(points, "__dlpack__")) {
     return py::module_::import("firesight.base._tensors").attr("decision")(self, points);
   }
@@ -57,7 +61,7 @@ void bind_svdd(py::module_& m) {
   py::class_<Svdd, KernelSum>(m, "Svdd", "The smallest ball around one class, under an RBF kernel.")
       .def_static(
           "fit",
-          [](py::handle samples, double nu, std::optional<double> gamma, int64_t max_samples,
+          [](const ArrayLike& samples, double nu, std::optional<double> gamma, int64_t max_samples,
              uint64_t seed, double tolerance) {
             const auto array = Packed<double>::ensure(samples);
             const Points<double> points = to_points(array);

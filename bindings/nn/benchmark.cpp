@@ -1,25 +1,25 @@
 #include "firesight/nn/benchmark.hpp"
 
 #include "nn/parts.hpp"
+#include "results.hpp"
 
 namespace firesight::python {
-namespace {
 
-py::dict fields_of(const BenchmarkCell& cell) {
-  py::dict metrics;
-  for (const auto& [name, each] : cell.metrics)
-    metrics[py::str(name)] = py::make_tuple(each.value, each.low, each.high);
-  py::list fires;
-  for (const FireTime& fire : cell.fires)
-    fires.append(py::make_tuple(to_text(fire.name), fire.minutes, fire.false_alarms));
-  return py::dict("model"_a = cell.model, "configuration"_a = cell.configuration,
-                  "steps"_a = cell.steps, "threshold"_a = cell.threshold, "metrics"_a = metrics,
-                  "fires"_a = fires);
-}
-
-}  // namespace
+template <>
+inline constexpr auto kRecord<BenchmarkCell> =
+    Record("firesight._nn.BenchmarkCell", Shape::kTuple, "One model, trained on one configuration.",
+           FIELD(model), FIELD(configuration), FIELD(steps), FIELD(threshold),
+           FIELD_AS(metrics, dict_of(self.metrics)), FIELD(fires));
 
 void bind_benchmark(py::module_& m) {
+  using Trainer = py::typing::Callable<TrainResult(Dataset, Path, TrainOptions)>;
+  using Timer = Typed<py::function,
+                      "collections.abc.Callable[[firesight._core.Detector, pathlib.Path, float | "
+                      "None], firesight._core.Fire]">;
+  using OnCell =
+      Typed<py::function,
+            "collections.abc.Callable[[firesight._nn.BenchmarkCell, dict[str, int]], object]">;
+  bind_record<BenchmarkCell>(m);
   m.attr("BENCHMARK_MODELS") = benchmark_models();
   py::class_<BenchmarkOptions>(m, "BenchmarkOptions")
       .def(py::init())
@@ -34,8 +34,8 @@ void bind_benchmark(py::module_& m) {
   m.def(
       "benchmark",
       [](const Dataset& data, const Dataset& val, const Path& folder, const Loader& images,
-         BenchmarkOptions options, const py::function& fetch_weights, const py::function& trainer,
-         const py::function& timer, const py::function& on_cell, py::handle progress) {
+         BenchmarkOptions options, const FetchWeights& fetch_weights, const Trainer& trainer,
+         const Timer& timer, const OnCell& on_cell, const OnProgress& progress) {
         options.training.fetch_weights = to_fetcher(fetch_weights);
         BenchmarkCallbacks callbacks{.load_image = images.load, .progress = to_progress(progress)};
         callbacks.train = [&](const Dataset& set, const Path& place, const TrainOptions& settings) {
@@ -52,7 +52,7 @@ void bind_benchmark(py::module_& m) {
         };
         callbacks.on_cell = [&](const BenchmarkCell& cell) {
           const AcquiredGil gil;
-          call_python(on_cell, py::make_tuple(fields_of(cell), cell.notes));
+          call_python(on_cell, py::make_tuple(to_python(cell), cell.notes));
         };
         without_gil([&] { benchmark(data, val, folder, callbacks, options); });
       },

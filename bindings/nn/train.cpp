@@ -64,17 +64,21 @@ void bind_training(py::module_& m) {
       .def_readonly("steps", &TrainResult::steps)
       .def_readonly("resumed_at", &TrainResult::resumed_at)
       .def_readonly("flat_boxes", &TrainResult::flat_boxes)
-      .def_readonly("reset", &TrainResult::reset);
+      .def_readonly("reset", &TrainResult::reset)
+      .def("to_numpy", in_python<Records>("training_table"), "A row for each validation.")
+      .def("to_pandas", in_python<DataFrame>("to_pandas"))
+      .def("_repr_html_", in_python<py::str>("training_html"))
+      .def("__repr__", in_python<py::str>("training_text"));
   m.def("default_weights", &default_weights, "architecture"_a,
         "The hub name that a run starts from by default.");
   m.def(
       "train",
       [](const std::vector<Dataset>& training, const std::vector<Dataset>& validation,
          const Path& folder, const Loader& images, TrainOptions options,
-         const py::function& fetch_weights, py::handle progress, int rank, int size,
-         py::handle sum) {
+         const FetchWeights& fetch_weights, const OnProgress& progress, int rank, int size,
+         const Typed<py::object, "collections.abc.Callable[[object], None] | None">& sum) {
         options.fetch_weights = to_fetcher(fetch_weights);
-        options.team = {rank, size, [sum](DLManagedTensor* tensor) {
+        options.team = {rank, size, [&sum](DLManagedTensor* tensor) {
                           const AcquiredGil gil;
                           call_python(sum, py::make_tuple(py::capsule(tensor, "dltensor")));
                         }};

@@ -5,11 +5,12 @@
 
 namespace firesight::python {
 
-using namespace py::literals;
-using Path = std::filesystem::path;
-
-void bind_scores(py::module_& m);
-void bind_authoring(py::module_& m);
+void bind_choice(py::module_& m);
+void bind_question(py::module_& m);
+void bind_evaluate(py::module_& m);
+void bind_generate(py::module_& m);
+void bind_verify(py::module_& m);
+void bind_conversations(py::module_& m);
 void bind_probe(py::module_& m);
 
 }  // namespace firesight::python

@@ -1,12 +1,13 @@
 #include "firesight/scene/probe.hpp"
 
+#include "firesight/scene/generate.hpp"
 #include "scene/parts.hpp"
 
 namespace firesight::python {
 namespace {
 
 using namespace scene;
-using Embeddings = py::array_t<float, py::array::c_style | py::array::forcecast>;
+using Embeddings = Packed<float>;
 
 Points<float> to_points(const Embeddings& array) {
   if (array.ndim() != 2) throw UsageError("embeddings must be an N x D array");
@@ -15,7 +16,14 @@ Points<float> to_points(const Embeddings& array) {
 
 }  // namespace
 
+template <>
+inline constexpr auto kRecord<ProbeClasses> =
+    Record("firesight._scene.ProbeClasses", Shape::kTuple,
+           "The classes in order, and an index into them for each picture.", TEXT_FIELD(names),
+           FIELD(labels));
+
 void bind_probe(py::module_& m) {
+  bind_record<ProbeClasses>(m);
   py::class_<ClassScore>(m, "ClassScore")
       .def_readonly("precision", &ClassScore::precision)
       .def_readonly("recall", &ClassScore::recall)
@@ -49,17 +57,29 @@ void bind_probe(py::module_& m) {
       .def_readwrite("threads", &ProbeOptions::threads)
       .def("check", &ProbeOptions::check);
 
+  m.def(
+      "probe_classes",
+      [](const std::vector<SceneImage>& images) {
+        return to_python(probe_classes(list_of(images, [](auto& each) { return each.scenario; })));
+      },
+      "images"_a);
   m.def("class_prompt", &class_prompt, "label"_a);
-  m.def("zero_shot",
-        [](const Embeddings& images, const Embeddings& texts, const std::vector<int>& labels) {
-          const Points<float> rows = to_points(images), prompts = to_points(texts);
-          return without_gil([&] { return zero_shot(rows, prompts, labels); });
-        });
-  m.def("linear_probe", [](const Embeddings& images, const std::vector<int>& labels,
-                           const ProbeOptions& options, py::handle progress) {
-    const Points<float> rows = to_points(images);
-    return without_gil([&] { return linear_probe(rows, labels, options, to_progress(progress)); });
-  });
+  m.def(
+      "zero_shot",
+      [](const Embeddings& images, const Embeddings& texts, const std::vector<int>& labels) {
+        const Points<float> rows = to_points(images), prompts = to_points(texts);
+        return without_gil([&] { return zero_shot(rows, prompts, labels); });
+      },
+      "images"_a, "texts"_a, "labels"_a);
+  m.def(
+      "linear_probe",
+      [](const Embeddings& images, const std::vector<int>& labels, const ProbeOptions& options,
+         const OnProgress& progress) {
+        const Points<float> rows = to_points(images);
+        return without_gil(
+            [&] { return linear_probe(rows, labels, options, to_progress(progress)); });
+      },
+      "images"_a, "labels"_a, "options"_a, "progress"_a);
 }
 
 }  // namespace firesight::python

@@ -10,6 +10,7 @@ from firesight._core import (
     Dataset,
     Error,
     Evaluation,
+    Fire,
     Progress,
     Svdd,
     UsageError,
@@ -37,10 +38,8 @@ from firesight.flame._detector import FlameDetector, Flames
 from firesight.flame._evaluation import FlameReport, evaluate_flame
 from firesight.grid import benchmark
 from firesight.media._images import change_between, read_image, render_scene, write_image
-from firesight.metrics import _native_results
 from firesight.metrics._detection_times import (
     DetectionTimes,
-    Fire,
     time_sequences,
     time_to_detection,
 )
@@ -52,7 +51,6 @@ from firesight.nn._models import load_model
 from firesight.nn._training import train
 from firesight.watch._watcher import Message, Watcher, read_messages
 
-_native_results.extend_core()
 _attributes.guard_core()
 
 if TYPE_CHECKING:

@@ -1,24 +1,30 @@
-from collections.abc import Callable
-
-from firesight._core import Progress
-from firesight._scene import LanguageModel, SceneImage
-from firesight.hub import StrPath
+# Written by cmake/stubs.py from bindings/. Do not edit.
+from __future__ import annotations
+import collections.abc
+import firesight._core
+import firesight._scene
+import os
+import typing
 
 class Endpoint:
-    url: str
-    model: str
     api_key: str
-    max_tokens: int
-    temperature: float | None
     extra: str
-    timeout_seconds: float
+    max_tokens: int
+    model: str
     retries: int
+    temperature: float | None
+    timeout_seconds: float
+    url: str
+    def __init__(self) -> None: ...
 
 class ConnectOptions:
     concurrency: int
     max_side: int
+    def __init__(self) -> None: ...
 
-def connect(endpoint: Endpoint, options: ConnectOptions, /) -> LanguageModel: ...
+def connect(endpoint: Endpoint, options: ConnectOptions) -> firesight._scene.LanguageModel: ...
 def list_images(
-    folder: StrPath, scenario: str, progress: Callable[[Progress], object] | None, /
-) -> list[SceneImage]: ...
+    folder: str | os.PathLike[str],
+    scenario: str,
+    progress: collections.abc.Callable[[firesight._core.Progress], typing.Any] | None,
+) -> list[firesight._scene.SceneImage]: ...

@@ -1,37 +1,46 @@
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias, final
+# Written by cmake/stubs.py from bindings/. Do not edit.
+from __future__ import annotations
+import collections.abc
+import dataclasses
+import firesight._core
+import numpy
+import numpy.typing
+import os
+import pathlib
+import typing
 
-from firesight._core import (
-    Detector,
-    FlameOptions,
-    FlameReport,
-    ImageLoader,
-    Progress,
-    _Arrays,
-    _Fire,
-    _OnProgress,
-    _Path,
-    _Pixels,
-    _Rows,
-)
-
-_Picture: TypeAlias = _Path | bytes | _Pixels
-
-image_loader: ImageLoader
-
-@final
 class ScanOptions:
     threshold: float | None
     tile: int
     timeout_seconds: float
-    jsonl: _Path
-    coco: _Path
-    annotations: _Path
-    draw: _Path
-    csv: _Path
+    def __init__(self) -> None: ...
+    @property
+    def annotations(self) -> pathlib.Path: ...
+    @annotations.setter
+    def annotations(self, arg0: str | os.PathLike[str]) -> None: ...
+    @property
+    def coco(self) -> pathlib.Path: ...
+    @coco.setter
+    def coco(self, arg0: str | os.PathLike[str]) -> None: ...
+    @property
+    def csv(self) -> pathlib.Path: ...
+    @csv.setter
+    def csv(self, arg0: str | os.PathLike[str]) -> None: ...
+    @property
+    def draw(self) -> pathlib.Path: ...
+    @draw.setter
+    def draw(self, arg0: str | os.PathLike[str]) -> None: ...
+    @property
+    def jsonl(self) -> pathlib.Path: ...
+    @jsonl.setter
+    def jsonl(self, arg0: str | os.PathLike[str]) -> None: ...
 
-@final
+@dataclasses.dataclass(frozen=True)
 class ScanSummary:
+    """
+    The counts of a scan.
+    """
+
     frames: int
     flagged: int
     boxes: int
@@ -39,50 +48,81 @@ class ScanSummary:
     skipped: int
     thumbnails: int
 
-def read_picture(picture: _Picture) -> _Pixels: ...
-def write_image(path: _Path, image: _Pixels) -> None: ...
-def draw(picture: _Picture, detections: _Rows, class_names: list[str]) -> _Pixels: ...
-def render_scene(
-    width: int, height: int, seed: int, smoke: bool
-) -> tuple[_Pixels, tuple[float, float, float, float]]: ...
-def detect(
-    detector: Detector,
-    picture: _Picture,
-    threshold: float | None,
-    reference: _Picture | None,
-    tile: int,
-) -> _Arrays: ...
-def detect_all(
-    detector: Detector, pictures: tuple[_Picture, ...], threshold: float | None, tile: int
-) -> list[_Arrays]: ...
-def scan(
-    detector: Detector,
-    sources: Sequence[_Path],
-    options: ScanOptions,
-    on_result: Callable[
-        [str, int, float | None, _Arrays, str, float | None, tuple[int, int]], None
-    ],
-    progress: Callable[[Progress], object] | None,
-    remote: Callable[[list[str], float | None], Iterable[tuple[object, ...]]] | None,
-    /,
-) -> ScanSummary: ...
-def first_frame(source: _Path) -> _Pixels: ...
-def evaluate_flame(
-    frames: _Path,
-    masks: _Path,
-    options: FlameOptions,
-    progress: Callable[[Progress], object] | None,
-) -> FlameReport: ...
+class ExtractSummary(typing.NamedTuple):
+    """
+    `errors` names the videos that could not be read to their end.
+    """
 
-@final
+    frames: int
+    written: int
+    repeats: int
+    damaged: int
+    errors: list[str]
+
 class ExtractOptions:
     every_seconds: float
     min_change: float
+    def __init__(self) -> None: ...
 
-def encode_thumbnail(image: _Pixels, side: int, /) -> bytes: ...
+def detect(
+    detector: firesight._core.Detector,
+    picture: str | os.PathLike[str] | bytes | numpy.typing.NDArray[numpy.uint8],
+    threshold: float | None,
+    reference: str | os.PathLike[str] | bytes | numpy.typing.NDArray[numpy.uint8] | None,
+    tile: int,
+) -> firesight._core.Detections: ...
+def detect_all(
+    detector: firesight._core.Detector,
+    pictures: collections.abc.Sequence[
+        str | os.PathLike[str] | bytes | numpy.typing.NDArray[numpy.uint8]
+    ],
+    threshold: float | None,
+    tile: int,
+) -> list[firesight._core.Detections]: ...
+def draw(
+    picture: str | os.PathLike[str] | bytes | numpy.typing.NDArray[numpy.uint8],
+    detections: collections.abc.Sequence[
+        tuple[typing.Annotated[collections.abc.Sequence[float], "FixedSize(4)"], float, int]
+    ],
+    class_names: collections.abc.Sequence[str],
+) -> numpy.typing.NDArray[numpy.uint8]: ...
+def encode_thumbnail(image: numpy.typing.NDArray[numpy.uint8], side: int) -> bytes: ...
+def evaluate_flame(
+    frames: str | os.PathLike[str],
+    masks: str | os.PathLike[str],
+    options: firesight._core.FlameOptions,
+    progress: collections.abc.Callable[[firesight._core.Progress], typing.Any] | None,
+) -> firesight._core.FlameReport: ...
 def extract_frames(
-    videos: list[_Path], folder: _Path, options: ExtractOptions, progress: _OnProgress, /
-) -> tuple[int, int, int, int, list[str]]: ...
+    videos: collections.abc.Sequence[str | os.PathLike[str]],
+    folder: str | os.PathLike[str],
+    options: ExtractOptions,
+    progress: collections.abc.Callable[[firesight._core.Progress], typing.Any] | None,
+) -> ExtractSummary: ...
+def first_frame(source: str | os.PathLike[str]) -> numpy.typing.NDArray[numpy.uint8]: ...
+def read_picture(
+    picture: str | os.PathLike[str] | bytes | numpy.typing.NDArray[numpy.uint8],
+) -> numpy.typing.NDArray[numpy.uint8]: ...
+def render_scene(
+    width: int = 640, height: int = 480, seed: int = 0, smoke: bool = True
+) -> tuple[numpy.typing.NDArray[numpy.uint8], tuple[float, float, float, float]]: ...
+def scan(
+    detector: firesight._core.Detector,
+    sources: collections.abc.Sequence[str | os.PathLike[str]],
+    options: ScanOptions,
+    on_result: collections.abc.Callable[[firesight._core.FrameResult], typing.Any],
+    progress: collections.abc.Callable[[firesight._core.Progress], typing.Any] | None,
+    remote: collections.abc.Callable[
+        [list[str], float | None], collections.abc.Iterable[firesight._core.FrameResult]
+    ]
+    | None,
+) -> ScanSummary: ...
 def time_sequence(
-    detector: Detector, folder: _Path, threshold: float | None, progress: _OnProgress, /
-) -> _Fire: ...
+    detector: firesight._core.Detector,
+    folder: str | os.PathLike[str],
+    threshold: float | None,
+    progress: collections.abc.Callable[[firesight._core.Progress], typing.Any] | None,
+) -> firesight._core.Fire: ...
+def write_image(path: str | os.PathLike[str], image: numpy.typing.NDArray[numpy.uint8]) -> None: ...
+
+image_loader: firesight._core.ImageLoader

@@ -1,84 +1,142 @@
+# Written by cmake/stubs.py from bindings/. Do not edit.
+from __future__ import annotations
+import collections.abc
+import dataclasses
+import firesight._core
 import os
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeAlias, final
+import pathlib
+import typing
 
-from firesight._core import Dataset, Detector, Progress
-
-_Path: TypeAlias = str | os.PathLike[str]
-
-@final
 class ConfirmOptions:
-    threshold: float | None
     confirm_seconds: float
     end_seconds: float
-    def copy(self) -> ConfirmOptions: ...
+    threshold: float | None
+    def __init__(self) -> None: ...
     def check(self) -> None: ...
 
-@final
 class Camera:
-    confirm: ConfirmOptions
+    def __init__(self) -> None: ...
+    @property
+    def confirm(self) -> ConfirmOptions: ...
 
-@final
+class Recording:
+    pass
+
+class Message(typing.NamedTuple):
+    """
+    A message as it is stored.
+    """
+
+    json: str
+    jpeg: bytes
+    stills: dict[float, bytes]
+
+@dataclasses.dataclass(frozen=True)
+class CameraStatus:
+    """
+    `cause` is why it is blind, and `condition` the state that it would have without any box. Times are seconds since 1970. `suppressed` counts boxes by mask. `views` take turns behind its source, and it is `turned` to one that its heading and masks are not for.
+    """
+
+    name: str
+    state: str
+    cause: str
+    since: float
+    last_frame: float | None
+    searched: int
+    dropped: int
+    repeats: int
+    errors: int
+    moves: int
+    open_events: int
+    suppressed: dict[str, int]
+    condition: str
+    views: int
+    turned: bool
+
+class WebhookStatus(typing.NamedTuple):
+    """
+    A webhook's queue, and the cause of its last failure.
+    """
+
+    name: str
+    waiting: int
+    delivered: int
+    failures: int
+    cause: str
+
+@dataclasses.dataclass(frozen=True)
+class WatchStatus:
+    """
+    `unstored` messages are held in memory, as the store cannot take them. `store_notices` say what was set aside, and what became of the queues of webhooks that have left. `store_damage` counts damaged or missing files and records.
+    """
+
+    cameras: dict[str, CameraStatus]
+    webhooks: list[WebhookStatus]
+    store_bytes: int
+    unstored: int
+    store_error: str
+    store_notices: list[str]
+    store_damage: int
+
+class Receipt(typing.NamedTuple):
+    """
+    A webhook's answer.
+    """
+
+    taken: bool
+    cause: str
+
 class WatchConfig:
-    model: str
-    store: Path
-    webhook_count: int
-    cameras: dict[str, Camera]
-    def __init__(self, path: _Path) -> None: ...
-    def try_webhooks(self) -> dict[str, tuple[bool, str]]: ...
+    def __init__(self, path: str | os.PathLike[str]) -> None: ...
+    def try_webhooks(self) -> dict[str, Receipt]: ...
+    @property
+    def cameras(self) -> dict[str, Camera]: ...
+    @property
+    def model(self) -> str: ...
+    @property
+    def store(self) -> pathlib.Path: ...
+    @property
+    def webhook_count(self) -> int: ...
 
-@final
 class Stop:
+    def __init__(self) -> None: ...
     def request(self) -> bool: ...
 
-@final
 class Watcher:
-    url: str
-    def __init__(self, detector: Detector, config: WatchConfig, /) -> None: ...
-    def status(self) -> dict[str, Any]: ...
+    def __init__(self, detector: firesight._core.Detector, config: WatchConfig) -> None: ...
     def run(
         self,
         stop: Stop,
         once: bool,
-        on_message: Callable[[str, bytes, dict[float, bytes]], None],
-        on_state: Callable[[dict[str, Any]], None],
-        on_tick: Callable[[Progress], None],
-        /,
+        on_message: collections.abc.Callable[[Message], typing.Any],
+        on_state: collections.abc.Callable[[CameraStatus], typing.Any],
+        on_tick: collections.abc.Callable[[firesight._core.Progress], typing.Any] | None,
     ) -> None: ...
+    def status(self) -> WatchStatus: ...
+    @property
+    def url(self) -> str: ...
 
-@final
-class Recording:
-    name: str
-    threshold: float
-    errors: list[str]
-
-@final
-class ReplayedFire:
-    burns: bool
-    minutes_to_alert: float | None
-    false_alerts: int
-    other_alerts: int
-    quiet_seconds: float
-    confirmed: bool
-    alarm_seconds: float
-    alerts: list[tuple[float, tuple[float, float, float, float], float]]
-
+def load_recordings(path: str | os.PathLike[str]) -> list[Recording]: ...
 def read_messages(
-    store: _Path, use: Callable[[str, bytes, dict[float, bytes]], None], /
+    store: str | os.PathLike[str], use: collections.abc.Callable[[Message], typing.Any]
 ) -> None: ...
 def record(
-    detector: Detector,
-    sequence: _Path,
+    detector: firesight._core.Detector,
+    sequence: str | os.PathLike[str],
     camera: Camera,
-    progress: Callable[[Progress], object] | None,
-    /,
+    progress: collections.abc.Callable[[firesight._core.Progress], typing.Any] | None,
 ) -> Recording: ...
-def save_recordings(path: _Path, recordings: list[Recording], /) -> None: ...
-def load_recordings(path: _Path, /) -> list[Recording]: ...
-def replay(
-    recording: Recording, options: ConfirmOptions, plumes: Dataset | None
-) -> ReplayedFire: ...
-def summarise(
-    fires: list[ReplayedFire], /
-) -> tuple[int, int, int, int, float, float, float, float, float, int, float]: ...
+def replay_all(
+    recordings: collections.abc.Sequence[Recording],
+    options: ConfirmOptions,
+    plumes: firesight._core.Dataset | None,
+) -> firesight._core.Replay: ...
+def save_recordings(
+    path: str | os.PathLike[str], recordings: collections.abc.Sequence[Recording]
+) -> None: ...
+def sweep_replays(
+    recordings: collections.abc.Sequence[Recording],
+    options: ConfirmOptions,
+    plumes: firesight._core.Dataset | None,
+    thresholds: collections.abc.Sequence[float] | None,
+) -> dict[float, firesight._core.ReplaySummary]: ...

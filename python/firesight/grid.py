@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from firesight import _core
 from firesight.base._progress import OnProgress
@@ -13,11 +14,12 @@ from firesight.base._settings import apply_settings
 from firesight.data._datasets import Labels, as_dataset
 from firesight.hub import StrPath, locate
 from firesight.media._images import image_loader
-from firesight.metrics._detection_times import Fire
-from firesight.metrics._reports import Estimate
 from firesight.nn._benchmark_tables import Benchmark, Cell
 from firesight.nn._training import run_training as train
 from firesight.nn._training import train_options
+
+if TYPE_CHECKING:
+    from firesight._nn import BenchmarkCell
 
 
 def benchmark(
@@ -51,8 +53,13 @@ def benchmark(
     if minutes is not None and "epochs" in settings:
         raise _core.UsageError("give either epochs or a number of minutes above 0")
     options = _libtorch.BenchmarkOptions()
-    given = {"models": models, "configurations": configurations, "sequences": list(sequences)}
-    given |= {"minutes": minutes, "backbone": backbone, "side": side or None}
+    given: dict[str, object] = {"models": models, "configurations": configurations}
+    given |= {
+        "sequences": list(sequences),
+        "minutes": minutes,
+        "backbone": backbone,
+        "side": side or None,
+    }
     apply_settings({name: value for name, value in given.items() if value is not None}, options)
     options.val_negatives = None if val_negatives is None else as_dataset(val_negatives)
     options.training = train_options(negatives=negatives, **settings)
@@ -60,12 +67,10 @@ def benchmark(
     _core.check_outputs([(path, _core.OutputKind.REPORT) for path in tables], [])
     cells = []
 
-    def add(fields: dict[str, Any], notes: dict[str, int]) -> None:
+    def add(cell: BenchmarkCell, notes: dict[str, int]) -> None:
         for note, count in notes.items():
             warnings.warn(f"{note}: {count}", stacklevel=3)
-        fields["metrics"] = {name: Estimate(*each) for name, each in fields["metrics"].items()}
-        fields["fires"] = [Fire(*each) for each in fields["fires"]]
-        cells.append(Cell(**fields))
+        cells.append(Cell(**cell._asdict()))
         if on_cell is not None:
             on_cell(cells[-1])
 
@@ -77,7 +82,7 @@ def benchmark(
         options,
         fetch_weights=locate,
         train=lambda learnt, folder, cell: train([learnt], [], folder, cell, progress or False),
-        time_sequence=lambda *sequence: _pipeline.time_sequence(*sequence, progress),
+        time_sequence=functools.partial(_pipeline.time_sequence, progress=progress),
         on_cell=add,
         progress=progress,
     )

@@ -1,6 +1,5 @@
 """What an installed copy offers."""
 
-import ast
 import re
 import subprocess
 import sys
@@ -98,29 +97,6 @@ def test_it_works_beside_opencv_and_torchvision(python, photo, steps):
 def test_the_readmes_program_is_the_example():
     example = (ROOT / "examples/cpp/find_smoke.cpp").read_text()
     assert f"```cpp\n{example}```" in (ROOT / "README.md").read_text()
-
-
-def test_the_stubs_match_the_modules():
-    for name in ("_core", "_pipeline", "_nn", "_scene", "_chat", "_watch"):
-        __import__("firesight.nn._libtorch")
-        module = __import__(f"firesight.{name}", fromlist=[name])
-        tree = ast.parse((ROOT / "python/firesight" / f"{name}.pyi").read_text())
-        assert declared(tree) == public(module)
-        for node in tree.body:
-            if isinstance(node, ast.ClassDef):
-                assert declared(node) == public(getattr(module, node.name))
-
-
-def declared(node):
-    members = [
-        m for m in node.body if isinstance(m, ast.ClassDef | ast.FunctionDef | ast.AnnAssign)
-    ]
-    names = {m.target.id if isinstance(m, ast.AnnAssign) else m.name for m in members}
-    return {name for name in names if not name.startswith("_")}
-
-
-def public(owner):
-    return {name for name in vars(owner) if not name.startswith("_")}
 
 
 def test_the_example_cameras_are_the_manuals_and_are_valid(cli, monkeypatch):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
 
-from firesight._core import Dataset, Error, Evaluation, load_labelled_image
+from firesight._core import Dataset, Error, Evaluation, coco_figures, load_labelled_image
 from firesight.media._images import Pixels, image_loader
 
 NARROW, WIDE = 360, 640  #: Widths of a picture among others, and of one alone.
@@ -156,15 +156,6 @@ def page(title: str, body: str) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f"{tag('title', title)}<style>{_STYLE}</style>{tag('h1', title)}{body}</html>\n"
     )
-
-
-def coco_figures(evaluation: Evaluation) -> dict[str, float]:
-    """pycocotools' twelve, with NaN for its -1."""
-    sizes = ["small", "medium", "large"]
-    names = ["AP", "AP50", "AP75", *(f"AP_{size}" for size in sizes)]
-    names += [f"AR@{limit}" for limit in evaluation.max_detections] + [f"AR_{s}" for s in sizes]
-    values = [value if value >= 0 else math.nan for value in evaluation.stats.tolist()]
-    return dict(zip(names, values, strict=True))
 
 
 def coco_table(evaluation: Evaluation) -> str:

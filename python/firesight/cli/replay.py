@@ -4,11 +4,12 @@ import argparse
 import math
 import sys
 
+from firesight._core import ReplayedFire
 from firesight.base._progress import Bars
 from firesight.cli import hardware
 from firesight.cli.text import check_outputs, count, printable
 from firesight.detect._loading import load_detector
-from firesight.events._replay import Replay, ReplayedSequence, is_saved, replay
+from firesight.events._replay import Replay, is_saved, replay
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +66,7 @@ def _share(value: float) -> str:
     return "-" if math.isnan(value) else f"{value:.0%}"
 
 
-def _first_alert(sequence: ReplayedSequence) -> str:
+def _first_alert(sequence: ReplayedFire) -> str:
     if not sequence.burns:
         return "no ignition"
     if sequence.minutes_to_alert is None:

@@ -1,5 +1,7 @@
 """Watch cameras, and send one alert for each fire."""
 
+from __future__ import annotations
+
 import argparse
 import contextlib
 import json
@@ -8,12 +10,16 @@ import resource
 import signal
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from firesight import _core
 from firesight.cli import hardware
 from firesight.cli.text import count, printable
 from firesight.detect._loading import load_detector
-from firesight.watch._watcher import CameraStatus, Message, Watcher, WatchStatus, read_messages
+from firesight.watch._watcher import Message, Watcher, read_messages
+
+if TYPE_CHECKING:
+    from firesight._watch import CameraStatus, Receipt, WatchStatus
 
 _NO_RECEIVER = "it has no [[webhook]], so alerts would reach nobody"
 
@@ -115,7 +121,7 @@ class _StatusLog:
             self._faults[name] = fault
 
 
-def _tell_tests(results: dict[str, tuple[bool, str]]) -> int:
+def _tell_tests(results: dict[str, Receipt]) -> int:
     for name, (taken, cause) in results.items():
         if not taken:
             print(printable(f"{name} fails: {cause}"))

@@ -7,7 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from firesight import _core
 from firesight._core import Dataset
@@ -17,6 +17,9 @@ from firesight.base._settings import apply_settings
 from firesight.base._tables import Records, Tabular, records, records_html
 from firesight.hub import StrPath
 from firesight.media._images import image_loader
+
+if TYPE_CHECKING:
+    from firesight._pipeline import ExtractSummary
 
 #: A path for `load_dataset`, its result, or the contents of a COCO file.
 Labels: TypeAlias = StrPath | Dataset | dict[str, Any]
@@ -80,83 +83,32 @@ def save_dataset(
     return _core.save_dataset(data, path, format, loader, progress)
 
 
-class Extracted(NamedTuple):
-    frames: int
-    written: int
-    repeats: int
-    damaged: int
-    errors: list[str]  #: Videos that could not be read to their end.
-
-
 def extract_frames(
     videos: StrPath | Iterable[StrPath],
     out: StrPath,
     *,
     progress: OnProgress = None,
     **settings: object,
-) -> Extracted:
+) -> ExtractSummary:
     """Frames into a new folder: one in `every_seconds` (1), if it differs by `min_change` (8)."""
     from firesight import _pipeline
 
     options = _pipeline.ExtractOptions()
     apply_settings(settings, options)
     names = [videos] if isinstance(videos, str | os.PathLike) else list(videos)
-    return Extracted(*_pipeline.extract_frames(names, out, options, progress))
-
-
-class Problem(NamedTuple):
-    kind: str
-    file: str
-    detail: str
-
-
-@dataclass(frozen=True)
-class SetSummary:
-    name: str
-    images: int
-    empty_images: int
-    boxes: int
-    scenes: int
-    boxes_by_class: dict[str, int]
-    image_sizes: dict[str, int]
-    boxes_by_size: list[int]  #: Small, medium and large.
-    notes: dict[str, int]
-    problems: list[Problem]
-
-    def lines(self) -> list[str]:
-        sizes = Counter(self.image_sizes).most_common()
-        small, medium, large = self.boxes_by_size
-        lines = [
-            f"{self.images} images ({self.empty_images} without boxes), {self.scenes} scenes",
-            f"{self.boxes} boxes: {small} small, {medium} medium, {large} large",
-            "classes: " + _counts(self.boxes_by_class.items()),
-            "sizes: " + _counts(sizes[:4]) + f", and {len(sizes) - 4} more" * (len(sizes) > 4),
-            *(f"{note}: {count}" for note, count in self.notes.items()),
-        ]
-        for kind, count in Counter(problem.kind for problem in self.problems).items():
-            examples = [problem for problem in self.problems if problem.kind == kind][:_EXAMPLES]
-            lines += [f"PROBLEM {kind}: {count}", *(f"  {p.file}: {p.detail}" for p in examples)]
-        return [f"{self.name}", *(f"  {line}" for line in lines)]
-
-
-class Leak(NamedTuple):
-    first: str
-    second: str
-    kind: str  #: "file", "video" or "look".
-    files: list[tuple[str, str]]  #: An image of `second`, and its match in `first`.
+    return _pipeline.extract_frames(names, out, options, progress)
 
 
 @dataclass(frozen=True, repr=False)
-class DataCheck(Tabular):
-    sets: list[SetSummary]
-    leaks: list[Leak]
+class DataCheck(_core.DataCheck, Tabular):
+    """What `check_datasets` found."""
 
     @property
     def clean(self) -> bool:
         return not self.leaks and not any(each.problems for each in self.sets)
 
     def lines(self) -> list[str]:
-        lines = [line for each in self.sets for line in each.lines()]
+        lines = [line for each in self.sets for line in _set_lines(each)]
         images = {each.name: each.images for each in self.sets}
         for first, second, kind, files in self.leaks:
             share = f"{len(files)} of {images[second]} images of {second}"
@@ -193,10 +145,24 @@ def check_datasets(
 ) -> DataCheck:
     """Counts, bad boxes and images, and what each set shares with those before it."""
     loader = image_loader() if open_images else None
-    summaries, leaks = _core.check_datasets([as_dataset(each) for each in sets], loader, progress)
-    for summary in summaries:
-        summary["problems"] = [Problem(*problem) for problem in summary["problems"]]
-    return DataCheck([SetSummary(**each) for each in summaries], [Leak(*each) for each in leaks])
+    found = _core.check_datasets([as_dataset(each) for each in sets], loader, progress)
+    return DataCheck(**vars(found))
+
+
+def _set_lines(found: _core.SetSummary) -> list[str]:
+    sizes = Counter(found.image_sizes).most_common()
+    small, medium, large = found.boxes_by_size
+    lines = [
+        f"{found.images} images ({found.empty_images} without boxes), {found.scenes} scenes",
+        f"{found.boxes} boxes: {small} small, {medium} medium, {large} large",
+        "classes: " + _counts(found.boxes_by_class.items()),
+        "sizes: " + _counts(sizes[:4]) + f", and {len(sizes) - 4} more" * (len(sizes) > 4),
+        *(f"{note}: {count}" for note, count in found.notes.items()),
+    ]
+    for kind, count in Counter(problem.kind for problem in found.problems).items():
+        examples = [problem for problem in found.problems if problem.kind == kind][:_EXAMPLES]
+        lines += [f"PROBLEM {kind}: {count}", *(f"  {p.file}: {p.detail}" for p in examples)]
+    return [f"{found.name}", *(f"  {line}" for line in lines)]
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> str:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from firesight import _core
 from firesight._core import Error
 from firesight.base import _html
 from firesight.base._tables import Records, Tabular, optional, records, records_html
@@ -27,13 +27,10 @@ _NO_BOX = (None, None, None, None, None, -1, None)
 
 
 @dataclass(frozen=True, eq=False)
-class Detections(Tabular):
+class Detections(_core.Detections, Tabular):
     """One picture's boxes, highest score first."""
 
-    xyxy: NDArray[np.float32]  #: N x 4 corners, in pixels of the upright, full-size picture.
-    scores: NDArray[np.float32]
-    labels: NDArray[np.int64]  #: Indices into `class_names`.
-    class_names: list[str]
+    class_names: list[str]  #: What `labels` index.
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -127,16 +124,15 @@ class DetectionsList(list[Detections], Tabular):
 
 
 @dataclass(frozen=True)
-class FrameResult:
-    """One picture or video frame of a scan."""
+class FrameResult(_core.FrameResult):
+    """One picture or video frame of a scan.
 
-    source: str  #: A path, or a URL without its secrets.
-    frame: int  #: Counts a video's frames; 0 for a picture.
-    seconds: float | None  #: A video frame's time.
+    `source` is a path, or a URL without its secrets. `frame` counts a video's frames, and `seconds`
+    is their time. `size` is the width and height, where the frame was read. From a FlameDetector,
+    `area_ratio` is the share of flame pixels.
+    """
+
     detections: Detections | None  #: None, and never empty, where the frame could not be read.
-    error: str | None
-    area_ratio: float | None = None  #: From a FlameDetector: the share of flame pixels.
-    size: tuple[int, int] = (0, 0)  #: Width and height, where the frame was read.
 
     def _repr_html_(self) -> str:
         return Scan([self])._repr_html_()

@@ -6,6 +6,7 @@ import functools
 import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
@@ -52,7 +53,7 @@ class Detector:
     def _native(self) -> _core.Detector:
         method = weakref.WeakMethod(self.predict)  # C++ would hide a cycle from the collector
 
-        def rows(image: Pixels, reference: Pixels | None, threshold: float) -> _core._Rows:
+        def rows(image: Pixels, reference: Pixels | None, threshold: float) -> object:
             predict = method()
             assert predict is not None
             found = predict(image, reference, threshold)
@@ -206,34 +207,19 @@ class Detector:
         for name, path in paths.items():
             setattr(options, name, path or "")
 
-        def report(
-            source: str,
-            frame: int,
-            seconds: float | None,
-            found: _core._Arrays,
-            error: str,
-            area: float | None,
-            size: tuple[int, int],
-        ) -> None:
+        def report(result: _core.FrameResult) -> None:
             if on_result is not None:
-                detections = None if error else self._wrap(found)
-                if detections is not None and seconds is None:
-                    detections._seen_in(source)
-                on_result(
-                    FrameResult(source, frame, seconds, detections, error or None, area, size)
-                )
+                found = None if result.detections is None else self._wrap(result.detections)
+                if found is not None and result.seconds is None:
+                    found._seen_in(result.source)
+                on_result(FrameResult(**vars(replace(result, detections=found))))
 
-        def remote(
-            locations: list[str], threshold: float | None = threshold
-        ) -> Iterator[tuple[object, ...]]:
+        def remote(locations: list[str], threshold: float | None) -> Iterator[FrameResult]:
             assert cluster is not None
             collect = functools.partial(
                 self.collect, threshold=threshold, tile=tile, timeout=timeout
             )
-            for each in cluster._search(collect, locations, gpu=self.device != "cpu"):
-                rows = each.detections._rows() if each.detections else []
-                where = each.source, each.frame, each.seconds
-                yield *where, rows, each.error or "", each.area_ratio, each.size
+            return cluster._search(collect, locations, gpu=self.device != "cpu")
 
         names = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
         elsewhere = None if cluster is None else remote
@@ -262,7 +248,7 @@ class Detector:
         if reference is None and not any(map(is_tensor, pictures)):
             sources = tuple(map(to_native, pictures))
             found = _pipeline.detect_all(self._native, sources, threshold, tile)
-            return [self._wrap(arrays) for arrays in found]
+            return list(map(self._wrap, found))
         earlier = reference if isinstance(reference, list | tuple) else [reference] * len(pictures)
         if len(earlier) != len(pictures):
             raise _core.UsageError(f"{len(pictures)} pictures, but {len(earlier)} reference frames")
@@ -271,8 +257,8 @@ class Detector:
             for picture, frame in zip(pictures, earlier, strict=True)
         ]
 
-    def _wrap(self, arrays: _core._Arrays) -> Detections:
-        return Detections(*arrays, list(self.class_names))
+    def _wrap(self, found: _core.Detections) -> Detections:
+        return Detections(**vars(found), class_names=list(self.class_names))
 
 
 def _tile_side(tile: int | bool) -> int:

@@ -6,9 +6,10 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, get_type_hints
+from typing import TYPE_CHECKING, get_type_hints
 
-from firesight._core import Dataset, UsageError
+from firesight import _core
+from firesight._core import Dataset, ReplaySummary, UsageError
 from firesight.base import _html
 from firesight.base._progress import OnProgress
 from firesight.base._settings import apply_settings
@@ -19,41 +20,7 @@ from firesight.detect._loading import load_detector
 from firesight.hub import StrPath
 
 if TYPE_CHECKING:
-    from firesight._watch import Camera, ConfirmOptions, Recording, ReplayedFire
-
-
-class Alert(NamedTuple):
-    time: float  #: Seconds since 1970.
-    xyxy: tuple[float, float, float, float]
-    score: float
-
-
-@dataclass(frozen=True)
-class ReplayedSequence:
-    name: str
-    burns: bool  #: Whether its names give an ignition.
-    minutes_to_alert: float | None  #: None for a miss.
-    false_alerts: int  #: Before ignition.
-    other_alerts: int  #: After it: off the plume, or a second one for it.
-    quiet_seconds: float
-    alerts: list[Alert]
-    errors: list[str]  #: Frames that could not be read.
-    confirmed: bool  #: Whether its alert overlaps a labelled plume. Without boxes none does.
-    alarm_seconds: float  #: The part of `quiet_seconds` in which an event was open.
-
-
-class ReplaySummary(NamedTuple):
-    fires: int
-    found: int  #: With an alert on the labelled plume.
-    false_alerts: int
-    other_alerts: int
-    median_minutes: float  #: Of those found, or where none is, of the unconfirmed.
-    mean_minutes: float
-    quiet_days: float
-    false_per_day: float  #: For one camera.
-    false_per_day_at_most: float  #: With 95% confidence.
-    unconfirmed: int  #: Fires with an alert, but without boxes to check it against.
-    alarm_share: float  #: Of the quiet time, with an open event.
+    from firesight._watch import Camera, ConfirmOptions, Recording
 
 
 class Sweep(dict[float, ReplaySummary], Tabular):
@@ -65,11 +32,9 @@ class Sweep(dict[float, ReplaySummary], Tabular):
 
 
 @dataclass(frozen=True, eq=False)
-class Replay(Tabular):
-    sequences: list[ReplayedSequence]
-    summary: ReplaySummary
-    threshold: float
-    minutes_to_alert: float | None  #: None for a miss. Of several sequences, the summary's median.
+class Replay(_core.Replay, Tabular):
+    """What the watcher would have made of some sequences."""
+
     _recordings: list[Recording] = field(repr=False)
     _options: ConfirmOptions = field(repr=False)
     _plumes: Dataset | None = field(repr=False)
@@ -83,8 +48,7 @@ class Replay(Tabular):
         from firesight import _watch
 
         tried = None if thresholds is None else list(thresholds)
-        rows = _watch.sweep_replays(self._recordings, self._options, self._plumes, tried)
-        return Sweep({threshold: ReplaySummary(**fields) for threshold, fields in rows})
+        return Sweep(_watch.sweep_replays(self._recordings, self._options, self._plumes, tried))
 
     def to_numpy(self) -> Records:
         """A row for each sequence, with NaN minutes for a miss, and the number of its `errors`."""
@@ -142,8 +106,7 @@ def replay(
             detector = detector or load_detector(model)
             recordings.append(_watch.record(detector._native, path, watched, progress))
     run = _watch.replay_all(recordings, options, plumes)
-    fires, summary = list(map(_sequence, run.sequences)), ReplaySummary(**run.summary)
-    return Replay(fires, summary, run.threshold, run.minutes_to_alert, recordings, options, plumes)
+    return Replay(**vars(run), _recordings=recordings, _options=options, _plumes=plumes)
 
 
 def is_saved(path: StrPath) -> bool:
@@ -161,18 +124,3 @@ def _camera_settings(config: StrPath | None, camera: str | None) -> tuple[Camera
     if name is None or name not in cameras:
         raise UsageError(f"{config}: name one of its cameras: {', '.join(cameras)}")
     return cameras[name], settings.model or None
-
-
-def _sequence(fire: ReplayedFire) -> ReplayedSequence:
-    return ReplayedSequence(
-        fire.name,
-        fire.burns,
-        fire.minutes_to_alert,
-        fire.false_alerts,
-        fire.other_alerts,
-        fire.quiet_seconds,
-        [Alert(*alert) for alert in fire.alerts],
-        fire.errors,
-        fire.confirmed,
-        fire.alarm_seconds,
-    )

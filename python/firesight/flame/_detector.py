@@ -28,12 +28,10 @@ Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Flames(Tabular):
-    """What one frame shows."""
+class Flames(_core.Flames, Tabular):
+    """What one frame shows. `area_ratio` is the share of its pixels that are flame."""
 
-    mask: Mask
     regions: Detections  #: Groups of touching flame pixels, the largest first.
-    area_ratio: float  #: The share of the frame's pixels that are flame.
 
     def __repr__(self) -> str:
         return f"Flames({self.area_ratio:.2%} of the frame; {self.regions})"
@@ -134,9 +132,9 @@ class FlameDetector(Detector):
 
     def find(self, frame: Picture, *, threshold: float | None = None, bgr: bool = False) -> Flames:
         """The mask, its regions and its share of the frame."""
-        mask, regions, area_ratio = self._native.find(as_rows(frame, bgr), threshold, bgr)
-        found = self._wrap(regions)
-        return Flames(mask, found if bgr else found._seen_in(frame), area_ratio)
+        found = self._native.find(as_rows(frame, bgr), threshold, bgr)
+        regions = self._wrap(found.regions)
+        return Flames(found.mask, regions if bgr else regions._seen_in(frame), found.area_ratio)
 
     @functools.cached_property
     def _device_table(self) -> DeviceTable:

@@ -4,18 +4,18 @@ import csv
 import io
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from firesight._core import Svdd, UsageError
+from firesight import _core
+from firesight._core import FlameScore, Svdd, UsageError
 from firesight.base import _html
 from firesight.base._progress import OnProgress
 from firesight.base._tables import Records, Tabular, records
 from firesight.flame._detector import flame_options
 from firesight.hub import StrPath
-from firesight.media._images import Pixels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,25 +23,9 @@ if TYPE_CHECKING:
 _CSV_VERSION = 1
 
 
-class FlameScore(NamedTuple):
-    """Shares from 0 to 1, or NaN where a frame has no pixels of the kind."""
-
-    tp_rate: float
-    fp_rate: float
-    iou: float
-    area: float
-    seconds: float
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class FlameReport(Tabular):
+class FlameReport(_core.FlameReport, Tabular):
     """Each method's scores on every frame but the first."""
-
-    mean: dict[str, FlameScore]
-    frames: dict[str, list[FlameScore]]
-    true_area: list[float]
-    flame_pixels: Pixels  #: Of the first frame, N x 3.
-    fps: float | None
 
     def __repr__(self) -> str:
         lines = [f"{'':14}{'TP %':>7}{'FP %':>7}{'IoU':>7}{'area %':>8}{'ms':>8}"]
@@ -142,11 +126,4 @@ def evaluate_flame(
     if fps is not None and not fps > 0:
         raise UsageError(f"fps must be above 0, not {fps}")
     report = _pipeline.evaluate_flame(frames, masks, flame_options(settings), progress)
-    methods, (image, mask) = report.methods, report.first
-    return FlameReport(
-        {name: FlameScore(*mean) for name, (_, mean) in methods.items()},
-        {name: [FlameScore(*row) for row in rows] for name, (rows, _) in methods.items()},
-        report.true_area,
-        image[mask],
-        fps or report.fps or None,
-    )
+    return FlameReport(**vars(replace(report, fps=fps or report.fps)))

@@ -6,9 +6,10 @@ import dataclasses
 import math
 import os
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from firesight import _core
+from firesight._core import Fire as Fire
 from firesight.base import _html
 from firesight.base._progress import OnProgress
 from firesight.base._tables import Records, records
@@ -17,28 +18,13 @@ from firesight.hub import StrPath
 from firesight.metrics._reports import Result
 
 
-class Fire(NamedTuple):
-    name: str
-    minutes: float | None  #: None for a miss.
-    false_alarms: int | None = None  #: Before its ignition; None where nobody counted.
-
-
 @dataclasses.dataclass(frozen=True, repr=False)
-class DetectionTimes(Result):
+class DetectionTimes(_core.TimeSummary, Result):
     """A miss counts against every share. The minutes leave misses out, or charge `miss_minutes`."""
 
     title = "Time to detection"
     fires: list[Fire]
     miss_minutes: float | None
-    found: int
-    mean: float
-    deviation: float
-    mean_interval: tuple[float, float]  #: 95%, over resamplings of the fires.
-    median: float
-    within_3: float
-    within_5: float
-    cdf: list[tuple[float, float]]  #: Minutes, and the share found by then.
-    false_alarms: int | None
 
     def __repr__(self) -> str:
         return "\n".join(f"{name:30}{value}" for name, value in self._rows())
@@ -48,12 +34,12 @@ class DetectionTimes(Result):
         return records(self.fires, name=str, minutes=float, false_alarms=float)
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self).copy()
+        return {"fires": self.fires, "miss_minutes": self.miss_minutes} | vars(self)
 
     def _repr_html_(self) -> str:
         end = 5 * (self.cdf[-1][0] // 5 + 1) if self.cdf else 5
-        xs = [0.0, *(minutes for minutes, _ in self.cdf for _ in "up"), end]
-        ys = [0.0, 0.0, *(share for _, share in self.cdf for _ in "on")]
+        xs = [0.0, *(minutes for minutes, _ in self.cdf for _ in range(2)), end]
+        ys = [0.0, 0.0, *(share for _, share in self.cdf for _ in range(2))]
         curve = _html.chart("Share found", "minutes from ignition", [("", xs, ys)], end)
         rows = [
             [name, "missed" if at is None else f"{at:.1f}", "-" if alarms is None else alarms]
@@ -85,10 +71,11 @@ def time_to_detection(
 ) -> DetectionTimes:
     """From a CSV file's column, where ND is a miss; or from each fire's minutes, or None."""
     if isinstance(times, str | os.PathLike):
-        fires = [Fire(*row) for row in _core.load_times(times, column)]
+        fires = _core.load_times(times, column)
     else:
         fires = [t if isinstance(t, Fire) else Fire(str(i), t) for i, t in enumerate(times, 1)]
-    return DetectionTimes(fires, miss_minutes, **_core.summarise_times(fires, miss_minutes))
+    summary = _core.summarise_times(fires, miss_minutes)
+    return DetectionTimes(**vars(summary), fires=fires, miss_minutes=miss_minutes)
 
 
 def time_sequences(
@@ -102,4 +89,4 @@ def time_sequences(
     from firesight import _pipeline
 
     native = detector._native
-    return [Fire(*_pipeline.time_sequence(native, each, threshold, progress)) for each in folders]
+    return [_pipeline.time_sequence(native, each, threshold, progress) for each in folders]

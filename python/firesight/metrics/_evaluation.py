@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from firesight import _core
-from firesight._core import Dataset, Evaluation
+from firesight._core import Evaluation
 from firesight.base._progress import OnProgress
 from firesight.base._settings import apply_settings
 from firesight.data._datasets import Labels, as_dataset, to_json
 from firesight.detect._detector import Detector
 from firesight.hub import StrPath
 from firesight.media._images import image_loader
-from firesight.metrics._reports import Comparison, Estimate, Mistake, OperatingPoint, Report
+from firesight.metrics._reports import Comparison, Report
 
 #: A COCO results file, its contents, or a detector to run on the truth's images.
 Results: TypeAlias = StrPath | list[dict[str, Any]] | Detector
@@ -34,17 +35,12 @@ def evaluate(
     The defaults are COCO's: IoU from 0.50 to 0.95, and limits of 1, 10 and 100 detections.
     With `earlier`, a detector gets each image's reference from the truth and from those sets.
     """
-    data = _core.scored_split(as_dataset(truth))
-    predictions = _predictions(results, data, threads=threads, earlier=earlier)
-    scores = _core.evaluate(data, predictions, list(iou_thresholds), max_detections, threads)
-    warn_of_unpredicted(scores)
-    return scores
-
-
-def warn_of_unpredicted(scores: Evaluation) -> None:
-    """For callers that give figures without the notes."""
+    test = _test_set(truth, earlier)
+    predictions = _predictions(results, test, threads)
+    scores = _core.evaluate(test.data, predictions, iou_thresholds, max_detections, threads)
     for note, count in scores.notes.items():
-        warnings.warn(f"{note}: {count}", stacklevel=3)
+        warnings.warn(f"{note}: {count}", stacklevel=2)
+    return scores
 
 
 def report(
@@ -71,49 +67,34 @@ def report(
     if isinstance(results, Detector):
         options.threshold = results.threshold
     apply_settings(settings, options)
-    given = _core.scored_split(as_dataset(truth))
-    if negatives is not None:
-        if not isinstance(results, Detector) or not isinstance(against, Detector | None):
-            cause = "stored results say nothing about added negatives; put them in the truth's file"
-            raise _core.UsageError(cause)
-        given = _core.with_negatives(given, as_dataset(negatives))
-    fold = configuration is not None and _core.is_single_class(configuration)
-    data = _core.fold_classes(given) if fold else given
-
-    def predictions(source: Results) -> _core.Predictions:
-        folded = data if fold else None
-        return _predictions(source, given, options.threads, progress, folded, earlier)
-
-    first, comparison = predictions(results), None
+    test = _test_set(truth, earlier, configuration, negatives)
+    first, second = _predictions(results, test, options.threads, progress), None
     if against is not None:
-        if against_threshold is None:
-            own = against.threshold if isinstance(against, Detector) else usual
-            against_threshold = options.threshold if "threshold" in settings else own
-        difference = _core.compare(data, first, predictions(against), options, against_threshold)
-        comparison = Comparison({name: Estimate(*each) for name, each in difference.items()})
-    parts = _core.report(data, first, options)
-    parts["metrics"] = {name: Estimate(*each) for name, each in parts["metrics"].items()}
-    parts["sweep"] = [OperatingPoint(*each) for each in parts["sweep"]]
-    for name in ("misses", "false_alarms"):
-        parts[name] = [Mistake(*each) for each in parts[name]]
+        second = _predictions(against, test, options.threads, progress)
+        if against_threshold is None and "threshold" not in settings:
+            against_threshold = against.threshold if isinstance(against, Detector) else usual
+    found = _core.report(test.data, first, options, second, against_threshold)
+    comparison = found.comparison and Comparison(**vars(found.comparison))
     used = {n: getattr(options, n) for n in ("threshold", "iou", "rounds", "confidence", "seed")}
-    return Report(data, used, **parts, comparison=comparison)
+    return Report(**vars(replace(found, comparison=comparison)), truth=test.data, settings=used)
+
+
+def _test_set(
+    truth: Labels,
+    earlier: Sequence[Labels] | None,
+    configuration: str | None = None,
+    negatives: Labels | None = None,
+) -> _core.TestSet:
+    added = None if negatives is None else as_dataset(negatives)
+    pool = None if earlier is None else list(map(as_dataset, earlier))
+    return _core.TestSet(as_dataset(truth), configuration or "", added, pool)
 
 
 def _predictions(
-    results: Results,
-    truth: Dataset,
-    threads: int = 0,
-    progress: OnProgress = None,
-    folded: Dataset | None = None,
-    earlier: Sequence[Labels] | None = None,
+    results: Results, test: _core.TestSet, threads: int, progress: OnProgress = None
 ) -> _core.Predictions:
     if isinstance(results, Detector):
-        data, loader = truth if folded is None else folded, image_loader()
-        pool = [] if earlier is None else [truth, *map(as_dataset, earlier)]
-        return _core.predict(results._native, data, loader, folded is not None, progress, pool)
+        return test.predict(results._native, image_loader(), progress)
     if isinstance(results, list):
-        found = _core.parse_predictions(to_json(results), truth)
-    else:
-        found = _core.load_predictions(results, truth, threads)
-    return found if folded is None else _core.fold_predictions(found, truth)
+        return test.parse_predictions(to_json(results))
+    return test.load_predictions(results, threads)

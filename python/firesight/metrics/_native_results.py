@@ -1,4 +1,4 @@
-"""Gives the results that are C++ classes the tables and displays of the others."""
+"""The tables and displays of the results that are C++ classes, whose methods call these."""
 
 from __future__ import annotations
 
@@ -21,13 +21,10 @@ if TYPE_CHECKING:
 _NO_BOX: tuple[Any, ...] = (None, None, None, None, -1, None, False)
 
 
-def _extend(native: type, **methods: object) -> None:
-    for name, method in {"to_pandas": Tabular.to_pandas, **methods}.items():
-        setattr(native, name, method)
+to_pandas = Tabular.to_pandas
 
 
-def _dataset_table(data: Dataset) -> Records:
-    """A row for each box. An image without any has one with label -1."""
+def dataset_table(data: Dataset) -> Records:
     names = data.class_names
     rows = (
         (index, *image, *box)
@@ -39,14 +36,13 @@ def _dataset_table(data: Dataset) -> Records:
     return records(rows, **where, **CORNERS, label=int, class_name=str, crowd=bool)
 
 
-def _dataset_to_supervision(data: Dataset) -> supervision.DetectionDataset:
-    """A crowd region is marked in `data["iscrowd"]`."""
+def dataset_to_supervision(data: Dataset) -> supervision.DetectionDataset:
     library, images = optional("supervision"), data._images()
     if data.has_collages:
         raise _core.UsageError("a collage has no file; save_dataset into a folder, and load that")
-    by_path: dict[str, list[Any]] = defaultdict(list)
-    for path, (*_, boxes) in zip(data.paths, images, strict=True):
-        by_path[str(path)] += boxes
+    by_path: dict[str, list[_core.Annotation]] = defaultdict(list)
+    for path, image in zip(data.paths, images, strict=True):
+        by_path[str(path)] += image.annotations
     annotations = {
         path: library.Detections(
             xyxy=np.array([xyxy for xyxy, _, _ in boxes], dtype=np.float32).reshape(-1, 4),
@@ -61,7 +57,7 @@ def _dataset_to_supervision(data: Dataset) -> supervision.DetectionDataset:
     return converted
 
 
-def _dataset_html(data: Dataset) -> str:
+def dataset_html(data: Dataset) -> str:
     """Its counts, and images from its start to its end."""
     names, empty = data.class_names, data.box_counts.count(0)
     labels = [label for index in range(len(data)) for _, label in data.boxes(index)]
@@ -77,23 +73,25 @@ def _dataset_html(data: Dataset) -> str:
     return "".join(parts)
 
 
-def _evaluation_table(evaluation: Evaluation) -> Records:
-    """A row for each of `stats`, with NaN for its -1."""
-    return records(_html.coco_figures(evaluation).items(), metric=str, value=float)
+def evaluation_html(evaluation: Evaluation) -> str:
+    return _html.coco_table(evaluation)
 
 
-def _training_table(result: TrainResult) -> Records:
-    """A row for each validation."""
+def evaluation_table(evaluation: Evaluation) -> Records:
+    return records(_core.coco_figures(evaluation).items(), metric=str, value=float)
+
+
+def training_table(result: TrainResult) -> Records:
     columns = {"step": int} | dict.fromkeys(("loss", "ap", "ap50", "ap33", "threshold"), float)
     return records(([getattr(row, name) for name in columns] for row in result.history), **columns)
 
 
-def _training_text(result: TrainResult) -> str:
+def training_text(result: TrainResult) -> str:
     return f"TrainResult({result.steps} steps, best={result.best_validation})"
 
 
-def _training_html(result: TrainResult) -> str:
-    table = _training_table(result)
+def training_html(result: TrainResult) -> str:
+    table = training_table(result)
     lines = [
         (name.upper(), table["step"].tolist(), table[name].tolist())
         for name in ("ap", "ap50", "ap33")
@@ -101,17 +99,3 @@ def _training_html(result: TrainResult) -> str:
     best = f"The best of {result.steps} steps is step {result.best_validation.step}: {result.best}"
     curves = _html.chart("Validation", "step", lines, _html.whole_ticks(result.steps))
     return _html.tag("p", best) + curves + records_html(table, len(table))
-
-
-def extend_core() -> None:
-    _extend(Evaluation, to_numpy=_evaluation_table)
-    _extend(
-        Dataset,
-        to_numpy=_dataset_table,
-        to_supervision=_dataset_to_supervision,
-        _repr_html_=_dataset_html,
-    )
-
-
-def extend_training(result: type[TrainResult]) -> None:
-    _extend(result, to_numpy=_training_table, _repr_html_=_training_html, __repr__=_training_text)

@@ -5,45 +5,18 @@ from __future__ import annotations
 import json
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from firesight import _core
+from firesight._core import Estimate as Estimate
 from firesight.base import _html
 from firesight.base._tables import Records, Tabular, records
 from firesight.hub import StrPath
 
 _JSON_VERSION = 1
 _MOST_CLASSES = 7
-
-
-class Estimate(NamedTuple):
-    """NaN where there is nothing to measure, or no interval."""
-
-    value: float
-    low: float
-    high: float
-
-    def interval(self, sign: str = "") -> str:
-        return "" if math.isnan(self.low) else f"{self.low:{sign}.3f} to {self.high:{sign}.3f}"
-
-
-class OperatingPoint(NamedTuple):
-    threshold: float
-    precision: float
-    recall: float
-    frame_accuracy: float
-    false_positive_rate: float
-    f1: float
-    f1_paper: float
-
-
-class Mistake(NamedTuple):
-    image: int  #: An index into the truth's images.
-    label: int
-    xyxy: tuple[float, float, float, float]
-    score: float  #: For a miss: the best of any box that overlaps it.
 
 
 class Result(Tabular):
@@ -66,14 +39,13 @@ class Result(Tabular):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Result):
+class Comparison(_core.Comparison, Result):
     """The second model's figures less the first's, on the same resamplings of the scenes."""
 
     title = "Second model less the first"
-    metrics: dict[str, Estimate]
 
     def __repr__(self) -> str:
-        return _metric_lines(self.metrics, "+")
+        return self.text
 
     def to_numpy(self) -> Records:
         """A row for each of `metrics`."""
@@ -87,39 +59,16 @@ class Comparison(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report(Result):
+class Report(_core.Report, Result):
     """docs/evaluation.md defines each figure."""
 
     title = "Detection report"
     truth: _core.Dataset
     settings: dict[str, float]
-    coco: _core.Evaluation
-    metrics: dict[str, Estimate]  #: Nemo's columns.
-    positive_images: int
-    negative_images: int
-    scenes: int
-    sweep: list[OperatingPoint]
-    confusion: list[list[int]]  #: True by predicted class; last come false alarms and misses.
-    misses: list[Mistake]
-    false_alarms: list[Mistake]
-    comparison: Comparison | None = None
+    comparison: Comparison | None
 
     def __repr__(self) -> str:
-        figures = _html.coco_figures(self.coco).items()
-        coco = [f"{name} {_html.text(value)}" for name, value in figures]
-        parts = [self._scope(), _metric_lines(self.metrics), "COCO: " + ", ".join(coco[:6])]
-        parts += ["      " + ", ".join(coco[6:])]
-        if 1 < len(self._classes()) <= _MOST_CLASSES:
-            header, rows = self._confusion()
-            parts += ["".join(f"{str(cell)[:15]:>16}" for cell in row) for row in [header, *rows]]
-        if self.comparison:
-            parts += [f"{self.comparison.title}:\n{self.comparison}"]
-        return "\n".join(parts + [f"{note}: {n}" for note, n in self.notes.items()])
-
-    @property
-    def notes(self) -> dict[str, int]:
-        """Counts of what was left out or assumed, and of boxes whose class was never predicted."""
-        return self.truth.notes | self.coco.notes
+        return self.text
 
     def to_numpy(self) -> Records:
         """A row for each of `metrics`."""
@@ -128,7 +77,7 @@ class Report(Result):
     def to_dict(self) -> dict[str, Any]:
         files, classes = self.truth.file_names, self.truth.class_names
 
-        def listed(mistakes: list[Mistake]) -> list[dict[str, Any]]:
+        def listed(mistakes: list[_core.Mistake]) -> list[dict[str, Any]]:
             return [
                 {"file": files[image], "label": classes[label], "xyxy": xyxy, "score": score}
                 for image, label, xyxy, score in mistakes
@@ -145,13 +94,13 @@ class Report(Result):
         ]
         return (
             {name: getattr(self, name) for name in fields}
-            | {"classes": classes, "coco": _html.coco_figures(self.coco), "notes": self.notes}
+            | {"classes": classes, "coco": _core.coco_figures(self.coco), "notes": self.notes}
             | {"misses": listed(self.misses), "false_alarms": listed(self.false_alarms)}
             | (self.comparison.to_dict() if self.comparison else {})
         )
 
     def _repr_html_(self) -> str:
-        parts = [_html.tag("p", self._scope()), _metric_table(self.metrics)]
+        parts = [_html.tag("p", self.text.partition("\n")[0]), _metric_table(self.metrics)]
         parts += [_html.tag("p", f"{note}: {count}") for note, count in self.notes.items()]
         parts += [
             _html.tag("h2", "COCO"),
@@ -169,14 +118,6 @@ class Report(Result):
             ]
             parts += map(self._picture, mistakes)
         return "".join(parts)
-
-    def _scope(self) -> str:
-        threshold, level, rounds = (self.settings[k] for k in ("threshold", "confidence", "rounds"))
-        return (
-            f"{self.positive_images} images with boxes and {self.negative_images} without, at "
-            f"threshold {threshold:.3g}. {level:.0%} intervals from {rounds} resamplings of "
-            f"{self.scenes} scenes."
-        )
 
     def _classes(self) -> list[tuple[int, str]]:
         return [(i, n) for i, n in enumerate(self.truth.class_names) if not _core.is_placeholder(n)]
@@ -208,7 +149,7 @@ class Report(Result):
         lines = [(name, thresholds, column) for name, column in zip(names, columns, strict=False)]
         return _html.chart("By threshold", "threshold", lines)
 
-    def _picture(self, mistake: Mistake) -> str:
+    def _picture(self, mistake: _core.Mistake) -> str:
         name = self.truth.class_names[mistake.label]
         caption = f"{self.truth.file_name(mistake.image)}: {name}, score {mistake.score:.2f}"
         outlines = [_html.Outline(xyxy, "lime") for xyxy, _ in self.truth.boxes(mistake.image)]
@@ -216,12 +157,8 @@ class Report(Result):
         return _html.labelled_picture(self.truth, mistake.image, outlines, caption, mistake.xyxy)
 
 
-def _metric_lines(metrics: dict[str, Estimate], sign: str = "") -> str:
-    def shown(value: float) -> str:
-        return "-" if math.isnan(value) else f"{value:{sign}.3f}"
-
-    rows = (f"  {name:12}{shown(e.value):>7}  {e.interval(sign)}" for name, e in metrics.items())
-    return "\n".join(row.rstrip() for row in rows)
+def _interval(each: Estimate, sign: str) -> str:
+    return "" if math.isnan(each.low) else f"{each.low:{sign}.3f} to {each.high:{sign}.3f}"
 
 
 def _metric_records(metrics: dict[str, Estimate]) -> Records:
@@ -230,7 +167,7 @@ def _metric_records(metrics: dict[str, Estimate]) -> Records:
 
 
 def _metric_table(metrics: dict[str, Estimate], sign: str = "") -> str:
-    rows = [[name, each.value, each.interval(sign)] for name, each in metrics.items()]
+    rows = [[name, each.value, _interval(each, sign)] for name, each in metrics.items()]
     return _html.table(["", "value", "interval"], rows)
 
 

@@ -116,5 +116,5 @@ def attend(
     model, image = load_model(model), read_image(picture)
     found, decoder, encoder = model._attention(image, list(points), threshold)
     names = [name for name in model.class_names if not is_placeholder(name)]
-    boxes = Detections(*found, names)._seen_in(image)
+    boxes = Detections(**vars(found), class_names=names)._seen_in(image)
     return Attention(image, boxes, decoder, list(points), encoder)

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 
 from firesight._core import TORCH_VERSION
 from firesight.base._attributes import guard
-from firesight.metrics._native_results import extend_training
 
 _torch = importlib.metadata.distribution("torch")
 _installed = _torch.version.partition("+")[0]
@@ -42,7 +41,6 @@ from firesight._nn import load_detector as _load_detector  # noqa: E402
 from firesight._nn import resolve_device as _resolve_device  # noqa: E402
 from firesight._nn import train as _train  # noqa: E402
 
-extend_training(TrainResult)
 guard(Model, "class_names", "category_ids", "provenance")
 guard(TrainOptions, "dataset_weights")
 guard(AugmentOptions, "crop_sizes")

@@ -1,53 +1,13 @@
 """Builds question sets: generated, verified, decided on, and exported for fine-tuning."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
 
 from firesight import _scene
 from firesight._core import UsageError
+from firesight._scene import ConversationCounts, Generation, Review, Verification
 from firesight.base._progress import OnProgress
 from firesight.base._settings import apply_settings
 from firesight.hub import StrPath
-
-
-class Generation(NamedTuple):
-    """Each picture is in one of the first five counts."""
-
-    complete: int
-    partial: int  #: With a caption, but too few valid questions.
-    irrelevant: int
-    unclear: int
-    failed: int
-    questions: int
-    failure: str
-
-
-class Verification(NamedTuple):
-    """Each question is in one of the first five counts."""
-
-    agreed: int
-    disputed: int  #: Two of three chose its answer.
-    outvoted: int  #: Two or three chose one other option.
-    split: int
-    unanswered: int
-    agreement: list[float]  #: Of each verifier with the answers.
-    sheet: Path
-
-
-class Review(NamedTuple):
-    agreed: int
-    kept: int
-    relabelled: int
-    dropped: int
-    undecided: int
-
-
-class ConversationCounts(NamedTuple):
-    train_images: int
-    test_images: int
-    train_questions: int
-    test_questions: int
 
 
 def generate(
@@ -69,7 +29,7 @@ def generate(
     options = _scene.GenerateOptions()
     apply_settings(settings, options)
     pictures = _chat.list_images(images, scenario or "", progress)
-    return Generation(*_scene.generate(pictures, model, out, options, progress))
+    return _scene.generate(pictures, model, out, options, progress)
 
 
 def verify(
@@ -82,12 +42,12 @@ def verify(
     """Three models vote. A question that any of them answers otherwise is flagged, not changed."""
     if len(verifiers) != _scene.VERIFIERS:
         raise UsageError(f"it takes {_scene.VERIFIERS} verifiers, not {len(verifiers)}")
-    return Verification(*_scene.verify(questions, verifiers, out, progress))
+    return _scene.verify(questions, verifiers, out, progress)
 
 
 def apply_decisions(folder: StrPath, out: StrPath, *sheets: StrPath) -> Review:
     """Writes the agreed questions of a verified folder, and those that a person has decided on."""
-    return Review(*_scene.apply_decisions(folder, out, sheets))
+    return _scene.apply_decisions(folder, out, sheets)
 
 
 def export_conversations(
@@ -96,4 +56,4 @@ def export_conversations(
     """Writes conversations, split by image. `settings` are test_share, seed and name_scenario."""
     options = _scene.ConversationOptions()
     apply_settings(settings, options)
-    return ConversationCounts(*_scene.export_conversations(questions, out, options, progress))
+    return _scene.export_conversations(questions, out, options, progress)

@@ -1,15 +1,13 @@
 """Puts questions to a model, and scores its replies."""
 
-import json
-import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from firesight import _scene
 from firesight.base._progress import OnProgress
 from firesight.hub import StrPath
-from firesight.scene._scores import Estimate, InputScores, Rotations, Scores, Tally
+from firesight.scene._scores import Scores
 
 
 def evaluate(
@@ -34,43 +32,6 @@ def evaluate(
 
 def score(run: StrPath, questions: StrPath | None = None, *, progress: OnProgress = None) -> Scores:
     """Scores a run's stored replies, against the questions that were asked or corrected ones."""
-    text, failure = _scene.score_run(run, questions, progress)
-    stored = json.loads(text)
-    return Scores(
-        Path(run),
-        Path(stored["questions"] if questions is None else questions),
-        stored["model"],
-        stored["settings"],
-        stored["served_by"],
-        {name: _input_scores(each) for name, each in stored["inputs"].items()},
-        stored["failed_requests"],
-        failure,
-        text,
-    )
-
-
-def _value(stored: Any) -> Any:
-    if isinstance(stored, dict):
-        return Estimate(**_values(stored))
-    if isinstance(stored, list):
-        return [_value(each) for each in stored]
-    return math.nan if stored is None else stored
-
-
-def _values(stored: dict[str, Any]) -> dict[str, Any]:
-    return {name: _value(each) for name, each in stored.items()}
-
-
-def _input_scores(stored: dict[str, Any]) -> InputScores:
-    scenarios, groups, dimensions = (
-        {name: Tally(**_values(tally)) for name, tally in stored[kind].items()}
-        for kind in ("scenarios", "groups", "dimensions")
-    )
-    return InputScores(
-        Tally(**_values(stored["overall"])),
-        scenarios,
-        groups,
-        dimensions,
-        _value(stored["associations"]),
-        stored["rotations"] and Rotations(**_values(stored["rotations"])),
-    )
+    scores = _scene.score_run(run, questions, progress)
+    scores = replace(scores, questions=Path(questions or scores.questions))
+    return Scores(**vars(scores), run=Path(run))

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.typing import ArrayLike
 
@@ -144,13 +144,13 @@ def probe(
     _options(settings)  # before the slow part
     pictures = _chat.list_images(folder, "", progress)
     encoder = encoder if isinstance(encoder, Encoder) else Encoder(encoder)
-    labels = [picture.scenario for picture in pictures]
+    names, labels = _scene.probe_classes(pictures)
     images = encoder.images([picture.path for picture in pictures], progress=progress)
-    prompts = [
-        _scene.class_prompt(name.encode(errors="replace").decode()) for name in sorted(set(labels))
-    ]
+    prompts = [_scene.class_prompt(name.encode(errors="replace").decode()) for name in names]
     texts = encoder.texts(prompts) if encoder.reads_text else None
-    return probe_embeddings(images, labels, texts, progress=progress, **settings)
+    return replace(
+        probe_embeddings(images, labels, texts, progress=progress, **settings), class_names=names
+    )
 
 
 def _figures(result: _scene.Classification) -> list[float]:

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from firesight import _scene
+from firesight._scene import Difference, Estimate, InputScores, Tally
 from firesight.base import _html
 from firesight.base._tables import Records, Tabular, records
 
@@ -24,63 +24,11 @@ _LEGEND = (
 COUNTS = ("correct", "wrong", "invalid", "truncated", "failed", "unasked")
 
 
-class Estimate(NamedTuple):
-    """A share and its 95% interval by image. NaN where there is too little to tell."""
-
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        interval = "" if math.isnan(self.low) else f" ({percent(self.low)} to {percent(self.high)})"
-        return percent(self.value) + interval
-
-
-class Tally(NamedTuple):
-    accuracy: Estimate  #: Of the replies: failed and unasked questions do not count.
-    published: float  #: The accuracy under the published parser's rules.
-    correct: int
-    wrong: int
-    invalid: int
-    truncated: int
-    failed: int
-    unasked: int
-    images: int
-
-
-class Rotations(NamedTuple):
-    questions: int
-    mean: Estimate
-    always: Estimate  #: Right in every rotation.
-    consistent: Estimate  #: The same option in every rotation.
-    letters: list[float]  #: How often A, B, ... was chosen.
-
-
-class InputScores(NamedTuple):
-    overall: Tally
-    scenarios: dict[str, Tally]
-    groups: dict[str, Tally]
-    dimensions: dict[str, Tally]
-    associations: list[list[float]]  #: Pearson's r between `dimensions`, across images.
-    rotations: Rotations | None
-
-
-class Difference(NamedTuple):
-    questions: int
-    accuracy: Estimate
-
-
 @dataclass(frozen=True, repr=False)
-class Scores(Tabular):
+class Scores(_scene.Scores, Tabular):
+    """`inputs` are by "question", "scenario", "image" and "both"."""
+
     run: Path
-    questions: Path
-    model: str
-    settings: str
-    served_by: list[str]  #: The names that the server gave with its replies.
-    inputs: dict[str, InputScores]  #: By "question", "scenario", "image" and "both".
-    failed_requests: int
-    failure: str  #: The cause of one of them.
-    json: str
 
     def __repr__(self) -> str:
         header = f"{'accuracy %':>22}{'published':>10}" + "".join(f"{name:>10}" for name in COUNTS)
@@ -119,10 +67,17 @@ def percent(share: float) -> str:
     return "-" if math.isnan(share) else f"{100 * share:.1f}"
 
 
+def _as_percentage(share: Estimate) -> str:
+    interval = "" if math.isnan(share.low) else f" ({percent(share.low)} to {percent(share.high)})"
+    return percent(share.value) + interval
+
+
+Estimate.__str__ = _as_percentage  # type: ignore[method-assign, assignment]
+
+
 def compare(first: Scores, second: Scores) -> dict[str, Difference]:
     """The second's accuracy less the first's, on the questions that both have replies to."""
-    differences = _scene.compare_runs(first.run, second.run, first.questions, None)
-    return {name: Difference(each[0], Estimate(*each[1:])) for name, each in differences.items()}
+    return _scene.compare_runs(first.run, second.run, first.questions, None)
 
 
 def _line(name: str, tally: Tally) -> str:

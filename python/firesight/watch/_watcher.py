@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from firesight._core import UsageError
 from firesight.detect._detector import Detector
@@ -17,6 +17,7 @@ from firesight.hub import StrPath
 
 if TYPE_CHECKING:
     from firesight import _watch
+    from firesight._watch import CameraStatus, WatchStatus
 
 
 @dataclass(frozen=True)
@@ -32,45 +33,6 @@ class Message:
     jpeg: bytes = field(repr=False)  #: The evidence, or empty.
     #: With a start: the earlier frame and its own, unmarked, by their seconds since 1970.
     stills: dict[float, bytes] = field(repr=False)
-
-
-@dataclass(frozen=True)
-class CameraStatus:
-    name: str
-    state: str
-    cause: str  #: Why it is blind.
-    since: float  #: Seconds since 1970, as is `last_frame`.
-    last_frame: float | None
-    searched: int
-    dropped: int
-    repeats: int
-    errors: int
-    moves: int
-    open_events: int
-    suppressed: dict[str, int]  #: Boxes, by mask.
-    condition: str  #: The state that it would have without any box.
-    views: int  #: How many take turns behind its source.
-    turned: bool  #: It shows a view that its heading and masks are not for.
-
-
-class WebhookStatus(NamedTuple):
-    name: str
-    waiting: int
-    delivered: int
-    failures: int
-    cause: str
-
-
-@dataclass(frozen=True)
-class WatchStatus:
-    cameras: dict[str, CameraStatus]
-    webhooks: list[WebhookStatus]
-    store_bytes: int
-    unstored: int  #: Messages that are held in memory, as the store cannot take them.
-    store_error: str
-    #: What was damaged and set aside, and what became of the queues of webhooks that have left.
-    store_notices: list[str]
-    store_damage: int  #: Files and records that were found damaged or missing.
 
 
 class Watcher:
@@ -116,13 +78,13 @@ class Watcher:
         reported = time.monotonic()
         deadline = reported + seconds
 
-        def tell(text: str, jpeg: bytes, stills: dict[float, bytes]) -> None:
+        def tell(stored: _watch.Message) -> None:
             if on_message is not None:
-                on_message(_message(text, jpeg, stills))
+                on_message(_message(stored))
 
-        def change(camera: dict[str, Any]) -> None:
+        def change(camera: CameraStatus) -> None:
             if on_state is not None:
-                on_state(CameraStatus(**camera))
+                on_state(camera)
 
         def tick(_: object) -> None:
             nonlocal reported
@@ -142,10 +104,7 @@ class Watcher:
         self._stop.request()
 
     def status(self) -> WatchStatus:
-        parts = self._native.status()
-        parts["cameras"] = {each["name"]: CameraStatus(**each) for each in parts["cameras"]}
-        parts["webhooks"] = [WebhookStatus(*each) for each in parts["webhooks"]]
-        return WatchStatus(**parts)
+        return self._native.status()
 
     def close(self) -> None:
         self.stop()
@@ -169,11 +128,11 @@ def read_messages(store: StrPath) -> list[Message]:
     from firesight import _watch
 
     messages: list[Message] = []
-    _watch.read_messages(store, lambda *row: messages.append(_message(*row)))
+    _watch.read_messages(store, lambda stored: messages.append(_message(stored)))
     return messages
 
 
-def _message(text: str, jpeg: bytes, stills: dict[float, bytes]) -> Message:
-    fields = json.loads(text)
+def _message(stored: _watch.Message) -> Message:
+    fields = json.loads(stored.json)
     shown = {name: fields[name] for name in ("id", "kind", "camera", "time", "summary")}
-    return Message(**shown, fields=fields, jpeg=jpeg, stills=stills)
+    return Message(**shown, fields=fields, jpeg=stored.jpeg, stills=stored.stills)
