@@ -68,7 +68,7 @@ TEST_CASE("the bundled model gives the same boxes for an image, a tensor and a B
   const at::Tensor flipped = frame.flip(2).contiguous();
   const cv::Mat bgr(image.size().height, image.size().width, CV_8UC3, flipped.data_ptr());
   CHECK((detect(*detector, bgr) == expected));
-  CHECK(detect(*detector, view_rgb(bgr)) != expected);
+  CHECK((detect(*detector, view_rgb(bgr)) != expected));
 
   const Image clear = render_scene(kSceneSize, 0, /*smoke=*/false).image;
   const auto batch = detect_frames(*detector, at::stack({tensor_of(clear), frame}));
