@@ -119,11 +119,20 @@ def compare(title, path, recordings, labels, votes):
     print(f"\n{title}\n{'':28}found  median  mean  false  other  minutes")
     for name, alerts in methods.items():
         rows = [judge(*pair, labels) for pair in zip(alerts, recordings, strict=True)]
-        fires = [row[0] for row, r in zip(rows, recordings, strict=True) if r["ignition"]]
-        found = [minutes for minutes in fires if minutes is not None] or [math.nan]
-        each = " ".join("-" if minutes is None else f"{minutes:.0f}" for minutes in fires)
+        fires = [
+            (row[0], bool(plumes(labels, r)))
+            for row, r in zip(rows, recordings, strict=True)
+            if r["ignition"]
+        ]
+        on_plume = [minutes for minutes, labelled in fires if minutes is not None and labelled]
+        found = on_plume or [math.nan]
+        # A question mark is an alert on a fire without boxes, which may be of anything.
+        each = " ".join(
+            "-" if minutes is None else f"{minutes:.0f}{'' if labelled else '?'}"
+            for minutes, labelled in fires
+        )
         print(
-            f"{name:28}{len(fires) - fires.count(None):2}/{len(fires):<2}"
+            f"{name:28}{len(on_plume):2}/{len(fires):<2}"
             f"{statistics.median(found):8.1f}{statistics.mean(found):6.1f}"
             f"{sum(row[1] for row in rows):7}{sum(row[2] for row in rows):7}  {each}"
         )

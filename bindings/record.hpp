@@ -13,6 +13,7 @@
 #include <pybind11/stl/filesystem.h>
 #include <pybind11/typing.h>
 
+#include <algorithm>
 #include <ranges>
 #include <string>
 #include <tuple>
@@ -21,8 +22,15 @@
 
 namespace firesight::python {
 
+/// Text as a template's argument.
+template <size_t N>
+struct Literal {
+  constexpr Literal(const char (&text)[N]) { std::copy_n(text, N, name); }
+  char name[N]{};
+};
+
 /// A `Base` that signatures, and so the stubs, call `Name`.
-template <class Base, py::typing::StringLiteral Name>
+template <class Base, Literal Name>
 struct Typed : Base {
   using Base::Base;
   Typed(Base value) : Base(std::move(value)) {}
@@ -53,7 +61,7 @@ template <size_t N, class... Fields>
 struct Record {
   constexpr Record(const char (&name)[N], Shape shape, const char* doc, Fields... fields)
       : name(name), shape(shape), doc(doc), fields(fields...) {}
-  py::typing::StringLiteral<N> name;
+  Literal<N> name;
   Shape shape;
   const char* doc;
   std::tuple<Fields...> fields;
@@ -111,18 +119,17 @@ auto to_record(const T& value) {
 /// Converts the records and the text in a value, and leaves the rest to pybind11.
 template <class T>
 auto to_python(const T& value) {
+  constexpr bool kLeftToPybind =
+      std::is_base_of_v<py::handle, T> || std::is_same_v<T, std::filesystem::path>;
   if constexpr (requires { kRecord<T>.fields; }) {
     return to_record(value);
   } else if constexpr (std::is_same_v<T, std::string>) {
     // Labels are UTF-8 whatever the locale, and a stray byte must not make a result unusable.
     return py::reinterpret_steal<py::str>(
         PyUnicode_DecodeUTF8(value.data(), std::ssize(value), "replace"));
-  } else if constexpr (std::is_base_of_v<py::handle, T> ||
-                       std::is_same_v<T, std::filesystem::path>) {
-    return value;
   } else if constexpr (requires { typename T::mapped_type; }) {
     return dict_of(value);
-  } else if constexpr (std::ranges::range<T>) {
+  } else if constexpr (std::ranges::range<T> && !kLeftToPybind) {
     return list_of(value, [](const auto& item) { return to_python(item); });
   } else if constexpr (requires { typename T::second_type; }) {
     return std::make_pair(to_python(value.first), to_python(value.second));
@@ -175,7 +182,7 @@ void bind_record(py::module_& m) {
 
 }  // namespace firesight::python
 
-template <class Base, pybind11::typing::StringLiteral Name>
+template <class Base, firesight::python::Literal Name>
 struct pybind11::detail::handle_type_name<firesight::python::Typed<Base, Name>> {
   // NOLINTNEXTLINE(readability-identifier-naming): pybind11 looks for this name.
   static constexpr auto name = const_name(Name.name);

@@ -10,6 +10,7 @@ void bind_error(py::module_& m) {
       py::exception<UsageError>(m, "UsageError",
                                 py::make_tuple(error, py::handle(PyExc_ValueError)))
           .release();
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 asks for this signature.
   py::register_exception_translator([](std::exception_ptr thrown) {
     try {
       std::rethrow_exception(std::move(thrown));

@@ -31,8 +31,8 @@ void bind_test_set(py::module_& m) {
           "path"_a, "threads"_a, ReleaseGil())
       .def(
           "parse_predictions",
-          [](const TestSet& self, std::string json) {
-            return Predictions{self.parse_predictions(std::move(json))};
+          [](const TestSet& self, const std::string& json) {
+            return Predictions{self.parse_predictions(json)};
           },
           "json"_a, ReleaseGil());
 }

@@ -14,7 +14,7 @@ void bind_device(py::module_& m) {
   bind_record<DeviceChoice>(m);
   m.def(
       "load_detector",
-      [](Model model, const std::string& device, const std::string& precision, int threads,
+      [](const Model& model, const std::string& device, const std::string& precision, int threads,
          std::optional<float> nms) {
         return without_gil([&] { return load_detector(model, {device, precision, threads, nms}); });
       },

@@ -1,5 +1,6 @@
 /// Checking a question set's answers by the vote of three models, and a person's word on the rest.
 /// No vote ever changes an answer. Calls at the same time need different folders.
+/// They throw UsageError for a wrong call, and Error for files that cannot be read or written.
 #pragma once
 
 #include <array>
