@@ -56,7 +56,7 @@ endif()
 
 if(FIRESIGHT_MEDIA)
   add_component(media PUBLIC firesight_core
-    PRIVATE Eigen3::Eigen opencv_core opencv_imgproc opencv_imgcodecs JPEG::JPEG TIFF::TIFF PkgConfig::FFmpeg)
+    PRIVATE opencv_core opencv_imgproc opencv_imgcodecs JPEG::JPEG TIFF::TIFF PkgConfig::FFmpeg)
   add_component(net PUBLIC firesight_core
     PRIVATE CURL::libcurl OpenSSL::SSL nlohmann_json::nlohmann_json plain::yaml-cpp)
   add_component(watch PUBLIC firesight_core PRIVATE SQLite::SQLite3 PkgConfig::httplib

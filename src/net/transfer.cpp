@@ -38,14 +38,21 @@ void Transfer::step(double until) {
   const std::stop_callback wake(options_.stop, [this] { curl_multi_wakeup(multi_); });
   if (options_.stop.stop_requested()) fail("the request was cancelled");
   if (!std::exchange(started_, true)) curl_multi_add_handle(multi_, easy_);
-  const std::pair before(status(), body_.size());
+  const auto progress = [&] { return std::tuple(status(), body_.size(), uploaded()); };
+  const auto before = progress();
   int count = 0;
   if (const CURLMcode code = curl_multi_perform(multi_, &count); code != CURLM_OK)
     fail("{}", curl_multi_strerror(code));
   if (const CURLMsg* end = curl_multi_info_read(multi_, &count)) result_ = end->data.result;
-  if (result_ || before != std::pair(status(), body_.size())) return;
+  if (result_ || before != progress()) return;
   const double seconds = std::clamp(until - steady_seconds(), 0.0, 10.0);
   curl_multi_poll(multi_, nullptr, 0, 1 + static_cast<int>(seconds * 1000), nullptr);
+}
+
+curl_off_t Transfer::uploaded() const {
+  curl_off_t bytes = 0;
+  curl_easy_getinfo(easy_, CURLINFO_SIZE_UPLOAD_T, &bytes);
+  return bytes;
 }
 
 bool Transfer::receive() {
@@ -55,9 +62,7 @@ bool Transfer::receive() {
     const bool late = !(steady_seconds() < until);
     step(until);
     if (body_.size() > before) return true;
-    const curl_off_t sent_before = sent;
-    curl_easy_getinfo(easy_, CURLINFO_SIZE_UPLOAD_T, &sent);
-    if (sent != sent_before) {
+    if (std::exchange(sent, uploaded()) != uploaded()) {
       until = steady_seconds() + options_.timeout_seconds;
     } else if (late && !result_) {
       fail_as_silent();

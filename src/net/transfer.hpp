@@ -45,6 +45,8 @@ class Transfer {
   std::string& body() { return body_; }
 
  private:
+  [[nodiscard]] curl_off_t uploaded() const;
+
   static size_t append(char* data, size_t item_size, size_t count, void* self);
 
   CURL* easy_;

@@ -4,6 +4,7 @@ import csv
 import importlib.util
 import json
 import lzma
+import pickle
 import shutil
 from pathlib import Path
 
@@ -65,6 +66,14 @@ def test_a_flame_model():
     flame = fs.FlameDetector.load(unpacked("flame.safetensors"))
     assert flame.find(made.frame(3)).regions.xyxy.tolist() == [list(FIRE)]
     assert not flame.mask(made.frame(3, fire=False)).any()
+
+
+def test_a_pickled_detector_and_its_results(release):
+    if release.name == "0.3.0":
+        pytest.skip("none was kept from that release")
+    flame, flames, (found,) = pickle.loads(Path(unpacked("flame.pickle")).read_bytes())
+    for each in flame.detect(made.frame(3)), flames.regions, found:
+        assert each.xyxy.tolist() == [list(FIRE)]
 
 
 def test_a_store_sends_its_alert_and_goes_on_with_its_event(site):

@@ -8,6 +8,7 @@ import contextlib
 import json
 import lzma
 import os
+import pickle
 import shutil
 import sqlite3
 import sys
@@ -126,7 +127,10 @@ def write_reports():
 def write_state():
     fs.Svdd.fit([[0, 0], [2, 0]], nu=0.5, gamma=0.25).save("svdd.safetensors")
     mask = frame(0)[..., 0] == 255
-    fs.FlameDetector.fit(frame(0), mask, max_pixels=20).save("flame.safetensors")
+    flame = fs.FlameDetector.fit(frame(0), mask, max_pixels=20)
+    flame.save("flame.safetensors")
+    kept = flame, flame.find(frame(3)), flame.detect([frame(3)])
+    Path("flame.pickle").write_bytes(pickle.dumps(kept))
     fs.replay("fire", RedSquares()).save("replay.json")
     fs.save_dataset(fs.load_dataset("labels.json"), "yolo", "yolo")
     Lengths("any", cache="embeddings.sqlite").texts(["fog", "smoke"])
@@ -183,7 +187,7 @@ KEPT += [
 KEPT += ["run/replies.jsonl", "checked/votes.jsonl", "checked/flagged.csv", "checked/agreed.jsonl"]
 KEPT += ["model-scores.json", "grid/benchmark.json", "grid/light-sc/cell.json"]
 COMPRESSED = ["model.safetensors", "training/last.safetensors", "store/alerts.sqlite"]
-COMPRESSED += ["flame.safetensors"]
+COMPRESSED += ["flame.safetensors", "flame.pickle"]
 
 if __name__ == "__main__":
     out = Path(sys.argv[1]).resolve()

@@ -97,8 +97,10 @@ TEST_CASE("a folder is entered once, under its own name, however it is linked") 
 
 TEST_CASE("a missing folder is an error, unless it was deleted during the walk") {
   const Tree tree({"a/1.jpg", "b/2.jpg"});
-  CHECK_THROWS_WITH_AS(tree.listed("c"), doctest::Contains("c: cannot read: No such"), Error);
-  CHECK_THROWS_WITH_AS(tree.listed("a/1.jpg"), doctest::Contains("Not a directory"), Error);
+  CHECK_THROWS_WITH_AS(static_cast<void>(tree.listed("c")),
+                       doctest::Contains("c: cannot read: No such"), Error);
+  CHECK_THROWS_WITH_AS(static_cast<void>(tree.listed("a/1.jpg")),
+                       doctest::Contains("Not a directory"), Error);
   const auto remove = [&](const Progress& progress) {
     if (progress.done > 0) fs::remove_all(tree.path / "a");
   };

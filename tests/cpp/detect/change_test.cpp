@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "detect/detail_pyramid.hpp"
 #include "firesight/base/error.hpp"
 #include "made_frames.hpp"
 #include "made_images.hpp"
@@ -15,6 +16,10 @@ TEST_CASE("alignment finds how far the camera shook") {
   const Alignment found =
       align(wide.view().crop(8, 4, {140, 100}), wide.view().crop(4, 6, {140, 100}));
   CHECK(found.same_view);
+  const auto reduced = [&](int x, int y) {
+    return detail_pyramid(wide.view().crop(x, y, {140, 100}));
+  };
+  CHECK(align(*reduced(8, 4), *reduced(4, 6)).dx == found.dx);
   CHECK(std::abs(found.dx - 4) < 0.25);
   CHECK(std::abs(found.dy + 2) < 0.25);
   CHECK(align(made::flat({9, 9}), made::flat({9, 9}, made::kWhite)).same_view);
