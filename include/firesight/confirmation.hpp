@@ -132,6 +132,7 @@ class FIRESIGHT_API Confirmer {
     bool suspects = false;
   };
 
+  void drop_left_tracks(const Observation& observation);
   Stream& stream_of(const Observation& observation);
   /// The masks and heading that hold in a frame, and the place of its first mask's count.
   [[nodiscard]] std::pair<CameraView, size_t> settings_for(const Observation& observation) const;
@@ -153,6 +154,7 @@ class FIRESIGHT_API Confirmer {
   std::vector<Event> events_;
   std::vector<Stream> streams_;  ///< That of the last frame is the last.
   std::vector<MaskCount> suppressed_;
+  int last_view_ = 0;
   double last_start_ = 0;
   int64_t starts_at_that_time_ = 0;
 };

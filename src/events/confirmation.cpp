@@ -147,18 +147,21 @@ bool Confirmer::tracking() const {
   return std::ranges::any_of(streams_, [](const Stream& each) { return !each.tracks.empty(); });
 }
 
-Confirmer::Stream& Confirmer::stream_of(const Observation& observation) {
-  // Tracks go when a caller that tells no views apart says that the camera moved, and when their
-  // view does not come round again.
+/// Tracks go when a caller that tells no views apart says that the camera moved, and when their
+/// view does not come round again.
+void Confirmer::drop_left_tracks(const Observation& observation) {
+  const bool same_view = std::exchange(last_view_, observation.view) == observation.view;
   for (Stream& each : streams_) {
-    const bool left =
-        observation.moved && &each == &streams_.back() && each.view == observation.view;
-    const bool other = each.view != observation.view || each.size != observation.size;
-    const bool stale = other && std::abs(observation.time - each.time.value_or(0)) > kStaleTrack;
-    if (!left && !stale) continue;
+    const bool own = each.view == observation.view && each.size == observation.size;
+    const bool left = own ? observation.moved && same_view
+                          : std::abs(observation.time - each.time.value_or(0)) > kStaleTrack;
+    if (!left) continue;
     each.tracks.clear();
     each.suspects = false;
   }
+}
+
+Confirmer::Stream& Confirmer::stream_of(const Observation& observation) {
   auto stream = std::ranges::find_if(streams_, [&](const Stream& each) {
     return each.view == observation.view && each.size == observation.size;
   });
@@ -315,6 +318,7 @@ std::vector<EventChange> Confirmer::add(const Observation& observation, bool aim
                (event.history && !observation.history);
       },
       changes);
+  drop_left_tracks(observation);
   if (observation.visibility == Visibility::kRepeat) return changes;
   const Detections boxes = unmasked(observation);
   if (observation.visibility == Visibility::kFrozen && boxes.empty()) return changes;

@@ -269,3 +269,13 @@ TEST_CASE("a view that repeats does not make a calm one count as held") {
     CHECK(source.show(calm).visibility == Visibility::kDay);
   }
 }
+
+TEST_CASE("a fire alerts on a patrol whose other view only repeats") {
+  Source source;
+  source.step = 30;
+  for (int round = 0; round < 5; ++round) {
+    source.show(made::ground(2));
+    source.show(1, true);
+  }
+  CHECK(source.starts.size() == 1);
+}
