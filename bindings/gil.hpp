@@ -12,6 +12,8 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <exception>
+#include <thread>
 
 namespace firesight::python {
 namespace py = pybind11;
@@ -33,6 +35,19 @@ template <class Call>
   const auto result = call();
   guard.returned = true;
   return result;
+}
+
+/// pybind11 also takes the GIL itself, in functions that may not throw. A thread that Python ends
+/// there calls std::terminate, so from the start of the exit on, that puts it to sleep too.
+inline void spare_ended_threads_at_exit() {
+  py::module_::import("atexit").attr("register")(py::cpp_function([] {
+    static const std::thread::id exiting = std::this_thread::get_id();
+    static const std::terminate_handler usual = std::get_terminate();
+    std::set_terminate([] {
+      if (Py_IsInitialized() == 0 && std::this_thread::get_id() != exiting) sleep_until_exit();
+      usual();
+    });
+  }));
 }
 
 /// Lets other threads run Python while this one runs C++.

@@ -3,6 +3,7 @@
 // A class is bound before the functions that take it, so that their signatures name it.
 PYBIND11_MODULE(_core, m) {
   using namespace firesight::python;
+  spare_ended_threads_at_exit();
   m.attr("__version__") = FIRESIGHT_VERSION;
   m.attr("TORCH_VERSION") = FIRESIGHT_TORCH_VERSION;
   bind_error(m);
