@@ -151,8 +151,10 @@ FIRESIGHT_INLINE void multiply(const int16_t* tiles, const Ints* weights, int64_
       std::memcpy(&pair, tiles + row * in + i, sizeof pair);
 #pragma GCC unroll 2
       for (int64_t half = 0; half < 2; ++half) {
-        own[row][half] +=
-            (Ints)_mm256_madd_epi16(_mm256_set1_epi32(pair), (__m256i)weights[i + half]);
+        const __m256i products =
+            _mm256_madd_epi16(_mm256_set1_epi32(pair), (__m256i)weights[i + half]);
+        // This sum may wrap: the last pass has spare rows of any value, which nobody reads.
+        own[row][half] = (Ints)_mm256_add_epi32((__m256i)own[row][half], products);
         asm("" : "+x"(own[row][half]));  // or GCC gathers the products first, and spills them
       }
     }
