@@ -96,7 +96,8 @@ void FreezeDetector::add(const FrameSummary& frame, int view, bool held) {
   }
   // It stays until something changes, so that a slow change adds up.
   const Kept now = keep(frame, view);
-  if (!last_held_ || (now.blocks - last_held_->blocks).abs().cast<float>().maxCoeff() > kChangedBlock * kSteps)
+  if (!last_held_ ||
+      (now.blocks - last_held_->blocks).abs().cast<float>().maxCoeff() > kChangedBlock * kSteps)
     last_held_ = now;
 }
 
